@@ -7,15 +7,30 @@
       names: [KubeadmControlPlane]
       waitsForWorkers: true
 
-- name: aws
+- name: docker
   kinds:
     - group: infrastructure.cluster.x-k8s.io
-      names: [AWS*]
+      names: [DockerCluster, DockerMachine, DockerMachinePool, DevCluster, DevMachine, DevMachinePool]
+      finalizers: [docker*.infrastructure.cluster.x-k8s.io]
+
+- name: aws
+  kinds:
     - group: infrastructure.cluster.x-k8s.io
       names: [AWSCluster]
       waitsFor: [AWSMachine]
       references:
         - { at: spec.identityRef, role: credential }
+    - group: infrastructure.cluster.x-k8s.io
+      names: [AWSMachine, AWSMachinePool]
+      routine:
+        - { reason: NoInstanceFound }
+        - { reason: ASGNotFound }
+        - { reason: "*DeletionInProgress" }
+    - group: infrastructure.cluster.x-k8s.io
+      names: [AWSMachine]
+      stateFields: [status.instanceState]
+    - group: infrastructure.cluster.x-k8s.io
+      names: [AWSManagedCluster, ROSACluster, AWSClusterControllerIdentity]
     - group: infrastructure.cluster.x-k8s.io
       names: [AWSClusterRoleIdentity]
       references:
@@ -24,3 +39,316 @@
       names: [AWSClusterStaticIdentity]
       references:
         - { at: spec.secretRef, role: credential, kind: Secret, inControllerNamespace: true }
+    - group: controlplane.cluster.x-k8s.io
+      names: [AWSManagedControlPlane]
+      stuckAfter: 30m
+      waitsFor:
+        - AWSMachine.infrastructure.cluster.x-k8s.io
+        - AWSMachinePool.infrastructure.cluster.x-k8s.io
+        - AWSManagedMachinePool.infrastructure.cluster.x-k8s.io
+      references:
+        - { at: spec.identityRef, role: credential }
+    - group: infrastructure.cluster.x-k8s.io
+      names: [AWSManagedMachinePool, ROSAMachinePool]
+      finalizers:
+        - awsmanagedmachinepools.infrastructure.cluster.x-k8s.io
+        - rosamachinepools.infrastructure.cluster.x-k8s.io
+      stuckAfter: 30m
+    - group: controlplane.cluster.x-k8s.io
+      names: [ROSAControlPlane]
+      stuckAfter: 1h
+      references:
+        - { at: spec.identityRef, role: credential }
+        - { at: spec.credentialsSecretRef, role: credential, kind: Secret }
+
+# No `deletes`: which of its Azure Service Operator objects a cluster deletes depends on who manages
+# the resource group, so only those that are deleting count.
+- name: azure
+  foreignFinalizers:
+    - { name: azurecluster.infrastructure.cluster.x-k8s.io/*, owner: the Azure provider }
+    - { name: azuremanagedcontrolplane.infrastructure.cluster.x-k8s.io/*, owner: the Azure provider }
+  kinds:
+    - group: infrastructure.cluster.x-k8s.io
+      names:
+        - AzureCluster
+        - AzureMachine
+        - AzureMachinePool
+        - AzureMachinePoolMachine
+        - AzureManagedCluster
+        - AzureManagedControlPlane
+        - AzureManagedMachinePool
+        - AzureASOManagedCluster
+        - AzureASOManagedControlPlane
+        - AzureASOManagedMachinePool
+      deployment: capz-*
+    - group: infrastructure.cluster.x-k8s.io
+      names: [AzureCluster, AzureManagedControlPlane]
+      stuckAfter: 30m
+      references:
+        - { at: spec.identityRef, role: credential, kind: AzureClusterIdentity }
+    - group: infrastructure.cluster.x-k8s.io
+      names: [AzureClusterIdentity]
+      references:
+        - at: spec.clientSecret
+          role: credential
+          kind: Secret
+          when: { path: spec.type, is: [ServicePrincipal, ManualServicePrincipal, ServicePrincipalCertificate] }
+    - group: infrastructure.cluster.x-k8s.io
+      names: [AzureMachinePool]
+      finalizers: [machinepool.cluster.x-k8s.io]
+      deletes: [AzureMachinePoolMachine]
+    - group: infrastructure.cluster.x-k8s.io
+      names: [AzureManagedMachinePool]
+      finalizers: [azurecluster.infrastructure.cluster.x-k8s.io]
+    - group: infrastructure.cluster.x-k8s.io
+      names: [AzureASOManagedCluster, AzureASOManagedMachinePool]
+      finalizers: [cluster.cluster.x-k8s.io]
+    - group: resources.azure.com
+      names: [ResourceGroup]
+      provider: infrastructure-azure
+      deployment: azureserviceoperator-*
+      stuckAfter: 30m
+      references: &aso-credential
+        - { at: "annotation:serviceoperator.azure.com/credential-from", role: credential, kind: Secret }
+    - group: containerservice.azure.com
+      names: [ManagedCluster, ManagedClustersAgentPool, FleetsMember, MaintenanceConfiguration]
+      provider: infrastructure-azure
+      deployment: azureserviceoperator-*
+      stuckAfter: 30m
+      references: *aso-credential
+    - group: network.azure.com
+      names: [VirtualNetwork, VirtualNetworksSubnet, NatGateway, BastionHost, PrivateEndpoint]
+      provider: infrastructure-azure
+      deployment: azureserviceoperator-*
+      references: *aso-credential
+    - group: kubernetesconfiguration.azure.com
+      names: [Extension]
+      provider: infrastructure-azure
+      deployment: azureserviceoperator-*
+      references: *aso-credential
+
+- name: gcp
+  kinds:
+    - group: infrastructure.cluster.x-k8s.io
+      names: [GCPCluster, GCPManagedCluster]
+      references:
+        - { at: spec.credentialsRef, role: credential, kind: Secret }
+    - group: infrastructure.cluster.x-k8s.io
+      names: [GCPMachine, GCPMachinePool]
+    - group: infrastructure.cluster.x-k8s.io
+      names: [GCPManagedControlPlane, GCPManagedMachinePool]
+      stuckAfter: 30m
+      # A failed delete turns these conditions False, which looks like "not deleting".
+      failures:
+        - { type: GKE*Deleting, reason: "*ReconciliationFailed" }
+
+- name: vsphere
+  foreignFinalizers:
+    - { name: vspherevm.infrastructure.cluster.x-k8s.io/ip-claim-protection, owner: the vSphere provider }
+    - { name: vspherecluster/infrastructure.cluster.x-k8s.io, owner: the vSphere provider }
+  kinds:
+    - group: infrastructure.cluster.x-k8s.io
+      names: [VSphereCluster]
+      waitsFor: [VSphereMachine]
+      references:
+        - { at: spec.identityRef, role: credential }
+    - group: infrastructure.cluster.x-k8s.io
+      names: [VSphereClusterIdentity]
+      references:
+        - { at: spec.secretName, role: credential, kind: Secret, inControllerNamespace: true }
+    - group: infrastructure.cluster.x-k8s.io
+      names: [VSphereMachine]
+      deletes: [VSphereVM]
+    - group: infrastructure.cluster.x-k8s.io
+      names: [VSphereVM]
+      needsCluster: true
+    - group: infrastructure.cluster.x-k8s.io
+      names: [VSphereMachine, VSphereVM]
+      # Success and failure share the reason; only a failure has a message.
+      failures: &vm-not-destroyed
+        - { type: VirtualMachineProvisioned, reason: Deleting, message: "?*" }
+    - group: vmware.infrastructure.cluster.x-k8s.io
+      names: [VSphereCluster]
+    - group: vmware.infrastructure.cluster.x-k8s.io
+      names: [VSphereMachine]
+      deletes: [VirtualMachine.vmoperator.vmware.com]
+      failures: *vm-not-destroyed
+    - group: vmoperator.vmware.com
+      names: [VirtualMachine]
+
+- name: openstack
+  foreignFinalizers:
+    - { name: openstackmachine.infrastructure.cluster.x-k8s.io/ip-claim, owner: the OpenStack provider }
+  kinds:
+    - group: infrastructure.cluster.x-k8s.io
+      names: [OpenStackCluster, OpenStackMachine, OpenStackServer]
+      references:
+        - at: spec.identityRef
+          role: credential
+          kind: Secret
+          when: { path: spec.identityRef.type, is: ["", Secret] }
+        - at: spec.identityRef
+          role: credential
+          kind: OpenStackClusterIdentity
+          when: { path: spec.identityRef.type, is: [ClusterIdentity] }
+    - group: infrastructure.cluster.x-k8s.io
+      names: [OpenStackClusterIdentity]
+      references:
+        - { at: spec.secretRef, role: credential, kind: Secret }
+    - group: infrastructure.cluster.x-k8s.io
+      names: [OpenStackCluster]
+      waitsFor: [Machine.cluster.x-k8s.io]
+    - group: infrastructure.cluster.x-k8s.io
+      names: [OpenStackCluster, OpenStackMachine]
+      deletes: [OpenStackServer]
+    - group: infrastructure.cluster.x-k8s.io
+      names: [OpenStackServer]
+      needsCluster: true
+      stateFields: [status.instanceState]
+
+- name: metal3
+  foreignFinalizers:
+    - { name: baremetalhost.metal3.io/secret, owner: the Bare Metal Operator }
+    - { name: metal3data.infrastructure.cluster.x-k8s.io, owner: the Metal3 provider }
+  kinds:
+    - group: infrastructure.cluster.x-k8s.io
+      names: [Metal3Cluster]
+      waitsFor: [Machine.cluster.x-k8s.io]
+    - group: infrastructure.cluster.x-k8s.io
+      names: [Metal3Machine]
+      stuckAfter: 1h
+      references:
+        - { at: "annotation:metal3.io/BareMetalHost", role: host, kind: BareMetalHost.metal3.io }
+      # The wait for the host is reported as DeletionFailed, and Ready repeats it under another reason.
+      routine:
+        - { message: "*deprovisioning BareMetalHost, requeuing*" }
+        - { message: "*Deprovisioning BareMetalHost, requeuing*" }
+    - group: infrastructure.cluster.x-k8s.io
+      names: [Metal3DataClaim, Metal3Data]
+      finalizers: [metal3*.infrastructure.cluster.x-k8s.io]
+    - group: metal3.io
+      names: [BareMetalHost]
+      inventory: true
+      stuckAfter: 1h
+      pauseAnnotations: [baremetalhost.metal3.io/paused, baremetalhost.metal3.io/detached]
+      errorFields: [status.errorMessage]
+      stateFields: [status.provisioning.state, status.operationalStatus, status.errorType]
+      references:
+        - { at: spec.bmc.credentialsName, role: credential, kind: Secret }
+    - group: ipam.metal3.io
+      names: [IPClaim, IPAddress]
+
+- name: rke2
+  hooks: [rke2-cleanup, rke2-lb-exclusion]
+  kinds:
+    - group: controlplane.cluster.x-k8s.io
+      names: [RKE2ControlPlane]
+      # Older releases misspelt it.
+      finalizers: [rke2.controlplane.cluster.x-k8s.io, rke2.controleplane.cluster.x-k8s.io]
+      waitsForWorkers: true
+
+- name: turtles
+  foreignFinalizers:
+    - { name: capicluster.turtles.cattle.io, owner: Rancher Turtles }
+    - { name: fleet.addons.cluster.x-k8s.io, owner: the Fleet add-on provider }
+
+- name: rancher
+  hooks: [rke-bootstrap-cleanup]
+  foreignFinalizers:
+    - { name: wrangler.cattle.io/*, owner: Rancher }
+  kinds:
+    - group: rke.cattle.io
+      names: [RKECluster, RKEControlPlane, RKEBootstrap, CustomMachine]
+      finalizers: [wrangler.cattle.io/*]
+    - group: rke-machine.cattle.io
+      names: ["*Machine"]
+      finalizers: [wrangler.cattle.io/*]
+      stateFields: [status.jobName]
+      references:
+        - { at: spec.common.cloudCredentialSecretName, role: credential, kind: Secret }
+
+- name: hetzner
+  foreignFinalizers:
+    - { name: infrastructure.cluster.x-k8s.io/caph-secret, owner: the Hetzner provider }
+  kinds:
+    - group: infrastructure.cluster.x-k8s.io
+      names: [HetznerCluster]
+      waitsFor: [Machine.cluster.x-k8s.io]
+      references:
+        - { at: spec.hetznerSecretRef.name, role: credential, kind: Secret }
+    - group: infrastructure.cluster.x-k8s.io
+      names: [HCloudMachine]
+      routine:
+        - { reason: NoInstanceFound }
+    - group: infrastructure.cluster.x-k8s.io
+      names: [HetznerBareMetalMachine]
+      stuckAfter: 30m
+      references:
+        - at: "annotation:infrastructure.cluster.x-k8s.io/HetznerBareMetalHost"
+          role: host
+          kind: HetznerBareMetalHost
+    - group: infrastructure.cluster.x-k8s.io
+      names: [HetznerBareMetalHost]
+      inventory: true
+      stuckAfter: 30m
+      stateFields:
+        - status.provisioningState
+        - status.errorType
+        - spec.status.provisioningState
+        - spec.status.errorMessage
+
+- name: kubevirt
+  kinds:
+    - group: infrastructure.cluster.x-k8s.io
+      names: [KubevirtCluster, KubevirtMachine]
+      references:
+        - { at: spec.infraClusterSecretRef, role: credential, kind: Secret }
+
+- name: talos
+  kinds:
+    - group: controlplane.cluster.x-k8s.io
+      names: [TalosControlPlane]
+      finalizers: [talos.controlplane.cluster.x-k8s.io]
+    - group: infrastructure.cluster.x-k8s.io
+      names: [MetalCluster, MetalMachine]
+
+- name: k0smotron
+  hooks: [kcp-cleanup]
+  kinds:
+    - group: controlplane.cluster.x-k8s.io
+      names: [K0sControlPlane]
+      finalizers: [k0s.controlplane.cluster.x-k8s.io]
+      waitsForWorkers: true
+    - group: controlplane.cluster.x-k8s.io
+      names: [K0smotronControlPlane]
+      finalizers: [k0smotron.controlplane.cluster.x-k8s.io]
+      deletes: [Cluster.k0smotron.io]
+    - group: k0smotron.io
+      names: [Cluster]
+    - group: infrastructure.cluster.x-k8s.io
+      names: [RemoteMachine]
+      references:
+        - { at: spec.sshKeyRef.name, role: credential, kind: Secret }
+
+- name: kamaji
+  foreignFinalizers:
+    - { name: finalizer.kamaji.clastix.io/datastore-secret, owner: Kamaji }
+  kinds:
+    - group: controlplane.cluster.x-k8s.io
+      names: [KamajiControlPlane]
+      finalizers: [ecr.kamaji.clastix.io/finalizer]
+      references:
+        - at: spec.deployment.externalClusterReference.kubeconfigSecretName
+          role: credential
+          kind: Secret
+          when: { path: spec.deployment.externalClusterReference.kubeconfigSecretNamespace, is: [""] }
+    - group: kamaji.clastix.io
+      names: [TenantControlPlane]
+
+- name: tanzu
+  foreignFinalizers:
+    - { name: tkg.tanzu.vmware.com/addon, owner: Tanzu's add-on manager }
+
+- name: alauda
+  foreignFinalizers:
+    - { name: capi.cpaas.io/imported, owner: Alauda Container Platform }

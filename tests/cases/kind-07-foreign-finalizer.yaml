@@ -1,0 +1,26 @@
+# Cluster API has finished and removed its own finalizer. An add-on manager's remains.
+apiVersion: capi-status.test/v1
+kind: Expectation
+now: "2026-03-04T11:30:00Z"
+deletions:
+  - target: Cluster/prod
+    state: STUCK
+    blockers: [Cluster/prod FOREIGN_FINALIZER]
+    upcoming: []
+    mentions: [tkg.tanzu.vmware.com/addon]
+    details: [Tanzu]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: vsphereclusters.infrastructure.cluster.x-k8s.io, labels: {cluster.x-k8s.io/v1beta2: v1beta2}}
+spec:
+  group: infrastructure.cluster.x-k8s.io
+  scope: Namespaced
+  names: {kind: VSphereCluster, plural: vsphereclusters}
+  versions: [{name: v1beta2, served: true, storage: true}]
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: Cluster
+metadata: {name: prod, namespace: team, deletionTimestamp: "2026-03-04T10:00:00Z", finalizers: [tkg.tanzu.vmware.com/addon]}
+spec: {infrastructureRef: {apiGroup: infrastructure.cluster.x-k8s.io, kind: VSphereCluster, name: prod}}
+status: {conditions: [{type: Deleting, status: "True", reason: DeletionCompleted, lastTransitionTime: "2026-03-04T10:00:00Z"}]}
