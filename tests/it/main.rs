@@ -1,0 +1,6 @@
+//! The integration tests, in one binary so that they link once and share API servers. Run them with `scripts/test`.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod harness;

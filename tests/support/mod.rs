@@ -1,0 +1,41 @@
+//! What the integration tests and the benchmark stand on: a real API server, the recordings, and the real binary.
+//!
+//! Helpers panic with an explanation instead of returning errors. Every process they start dies with its handle, or
+//! at the latest with the test process.
+
+// Each binary that includes this module uses only a part of it.
+#![allow(dead_code, unused_imports)]
+
+mod api_server;
+mod audit;
+mod cli;
+mod client;
+mod eventually;
+mod process;
+mod rbac;
+mod recording;
+mod service;
+mod shared;
+mod store;
+mod streams;
+mod tls;
+
+pub use api_server::{ApiServer, ApiServerOptions};
+pub use audit::AuditedRequest;
+pub use cli::{Cli, run};
+pub use client::{Client, Reply};
+pub use eventually::{PATIENCE, eventually, eventually_eq, eventually_within};
+pub use process::{Output, Port, Process, tool};
+pub use rbac::{Grant, ServiceAccount, rule};
+pub use recording::{
+    Change, Expected, ExpectedBlocker, Mark, PLANTED_TOKEN, Recording, Row, Target, healthy_cluster, relocate,
+};
+pub use service::{Service, ServiceOptions};
+pub use shared::Flavour;
+pub use streams::{GraphqlSocket, Sse, SseEvent};
+pub use tls::Certificate;
+
+/// The string at a JSON pointer, or "" if there is none.
+pub fn text<'a>(value: &'a serde_json::Value, pointer: &str) -> &'a str {
+    value.pointer(pointer).and_then(|found| found.as_str()).unwrap_or_default()
+}
