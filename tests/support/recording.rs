@@ -1,4 +1,4 @@
-//! The recorded deletions in `tests/recordings`.
+//! The recorded deletions in `recordings`.
 
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
@@ -14,7 +14,7 @@ use super::store::is_crd;
 /// Stands for a bootstrap token in the recordings. It must never appear in an answer, a log or a snapshot.
 pub const PLANTED_TOKEN: &str = "abcdef.0123456789abcdef";
 
-const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/recordings");
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/recordings");
 
 /// One deletion with a known fault. Its large files are read on first use.
 #[derive(Clone)]
