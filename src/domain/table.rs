@@ -11,7 +11,23 @@ use wildmatch::WildMatch;
 use super::ids::GroupKind;
 
 /// Text in which `*` stands for any run of characters.
-pub type Pattern = WildMatch;
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+#[serde(from = "String")]
+pub struct Pattern(WildMatch);
+
+impl Eq for Pattern {}
+
+impl From<String> for Pattern {
+    fn from(pattern: String) -> Self {
+        Self(WildMatch::new(&pattern))
+    }
+}
+
+impl Pattern {
+    pub fn matches(&self, text: &str) -> bool {
+        self.0.matches(text)
+    }
+}
 
 /// The built-in entries, followed by the user's.
 #[derive(Clone, Debug)]
@@ -23,7 +39,7 @@ pub struct ProviderTable {
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 struct Entry {
     name: String,
-    /// Names of the pre-terminate hooks that its control plane sets and releases by itself.
+    /// Names of the deletion hooks that its control plane sets and releases by itself.
     #[serde(default)]
     hooks: Vec<String>,
     /// Finalizers that it puts on other controllers' objects.
@@ -42,7 +58,7 @@ struct ForeignFinalizer {
 }
 
 /// What holds for some kinds of one API group. Every block that matches a kind applies to it.
-#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct KindRules {
     /// The entry that these rules come from; `None` for a kind that the table does not know.
@@ -98,7 +114,7 @@ pub struct KindRules {
 ///
 /// The value is a name, `namespace/name`, `namespace:name`, or an object with `name` and
 /// optionally `kind`, `namespace` and `apiGroup` or `apiVersion`.
-#[derive(Clone, Debug, Deserialize, PartialEq)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Eq)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ReferenceRule {
     /// A dotted path such as `spec.identityRef`, or `annotation:` and a key.
@@ -123,7 +139,7 @@ pub enum ReferenceRole {
 }
 
 /// Holds if the field at `path` is one of `is`. An absent field is the empty text.
-#[derive(Clone, Debug, Deserialize, PartialEq)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Eq)]
 #[serde(deny_unknown_fields)]
 pub struct Guard {
     pub path: String,
@@ -131,7 +147,7 @@ pub struct Guard {
 }
 
 /// Matches a condition, or an Event if `type` is left out. What is left out matches anything.
-#[derive(Clone, Debug, Deserialize, PartialEq)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Eq)]
 #[serde(deny_unknown_fields)]
 pub struct Signal {
     r#type: Option<Pattern>,
@@ -148,6 +164,15 @@ impl Signal {
 }
 
 impl KindRules {
+    /// Reads a kind as the table writes it: `Secret`, `Kind` in this group, or `Kind.group`.
+    pub fn kind_named(&self, name: &str) -> GroupKind {
+        match name.split_once('.') {
+            Some((kind, group)) => GroupKind::new(group, kind),
+            None if name == "Secret" => GroupKind::new("", name),
+            None => GroupKind::new(&self.group, name),
+        }
+    }
+
     fn covers(&self, kind: &GroupKind) -> bool {
         self.group == *kind.group && self.names.iter().any(|name| name.matches(&kind.kind))
     }
@@ -209,7 +234,7 @@ impl ProviderTable {
         self.blocks().map(|rules| rules.group.as_str())
     }
 
-    /// Whether a control plane releases the pre-terminate hook of this name by itself.
+    /// Whether a control plane releases the deletion hook of this name by itself.
     pub fn is_control_plane_hook(&self, name: &str) -> bool {
         self.entries.iter().flat_map(|entry| &entry.hooks).any(|hook| hook == name)
     }

@@ -1,0 +1,304 @@
+//! Something that an object's controller needs is gone. Such controllers return before they write
+//! any status, so the conditions stay as they were, often green.
+
+use super::{Finding, Subject, Turn};
+use crate::domain::{
+    credentials::{self, Broken},
+    deletion::{Basis, Cause, Evidence, Phase},
+    family::Role,
+    ids::{CLUSTER, CRD, Class, MACHINE, MACHINE_POOL, MACHINE_SET, ObjectRef},
+    keys,
+    object::{HookStage, LinkRole, Object},
+    order::Wait,
+    remedy::{Remedy, kubectl},
+    sight::{Lookup, Scope},
+};
+
+/// One thing that is gone.
+struct Need {
+    /// For the message: "its Cluster prod is gone".
+    what: String,
+    id: ObjectRef,
+    /// It is needed for certain, so waiting will not help.
+    certain: bool,
+    reason: &'static str,
+    restore: Remedy,
+}
+
+impl Need {
+    fn gone(noun: &str, id: &ObjectRef, certain: bool) -> Self {
+        let restore = Remedy::new(format!("Restore {} from a backup, under the same name.", id.qualified()));
+        Self {
+            what: format!("its {noun}{id} is gone"),
+            id: id.clone(),
+            certain,
+            reason: "MissingReference",
+            restore,
+        }
+    }
+}
+
+pub fn find(subject: Subject) -> Vec<Finding> {
+    let object = subject.object;
+    if matches!(subject.turn, Turn::AwaitedBy(_))
+        || !object.has_own_finalizer()
+        || object.annotations.has(keys::MANAGED_BY)
+    {
+        return Vec::new();
+    }
+    let needs = [
+        cluster,
+        owner,
+        cluster_class,
+        machine_set_chain,
+        infrastructure_cluster,
+        hook_holder,
+        kubeconfig,
+        crd,
+        credential,
+    ];
+    let believed = |need: &Need| {
+        let readable = matches!(subject.scene.index.lookup(&need.id), Lookup::Absent);
+        subject.scene.believes(object, Cause::MissingReference, readable.then_some(&need.id))
+    };
+    needs
+        .into_iter()
+        .filter_map(|need| need(subject))
+        .filter(believed)
+        .map(|need| finding(subject, need))
+        .collect()
+}
+
+fn finding(subject: Subject, need: Need) -> Finding {
+    let scene = subject.scene;
+    let foreground = scene
+        .family
+        .ancestors(subject.at)
+        .chain([subject.at])
+        .map(|at| scene.object(at))
+        .filter(|o| o.is_deleted_in_foreground())
+        .last();
+    let mut evidence = vec![Evidence::lookup(&need.id, need.what.clone())];
+    let mut restore = need.restore;
+    let (trigger, prevention) = if scene.terminating_namespace().is_some() {
+        if need.id.namespace == subject.object.id.namespace {
+            restore = Remedy::new(format!(
+                "{} cannot be restored, because a terminating Namespace refuses new objects. Clean up in the cloud by hand.",
+                need.id
+            ));
+        }
+        (
+            "; deleting the Namespace removed objects out of order",
+            "Delete the Cluster first, wait until it is gone, and only then delete its Namespace.",
+        )
+    } else if let Some(foreground) = foreground {
+        evidence.push(Evidence::field(foreground, "metadata.finalizers", keys::FOREGROUND));
+        (
+            "; foreground deletion removed objects out of order",
+            "Delete the Cluster with background propagation: kubectl's default, or in Argo CD the finalizer \
+             resources-finalizer.argocd.argoproj.io/background and PrunePropagationPolicy=background.",
+        )
+    } else {
+        (
+            "",
+            "Delete only the Cluster, leave its finalizer alone, and remove what it refers to after it is gone.",
+        )
+    };
+    let leaves_first = matches!(subject.turn, Turn::Deleting(step) if !step.waits.is_empty()).then(|| {
+        Remedy::new("Otherwise clean up in the cloud by hand, then delete and release the objects below it, the deepest first.")
+            .risking("Releasing a parent first strands its children, whose servers keep running and billing.")
+    });
+    Finding {
+        urgent: need.certain,
+        basis: if need.certain { Basis::Observed } else { Basis::Inferred },
+        culprit: Some(need.id.qualified()),
+        evidence,
+        remedies: [restore].into_iter().chain(leaves_first).chain(subject.release()).collect(),
+        prevention: Some(prevention.into()),
+        ..Finding::new(Cause::MissingReference, need.reason, format!("{}{trigger}", need.what))
+    }
+}
+
+fn is_gone(subject: Subject, id: &ObjectRef) -> bool {
+    matches!(subject.scene.index.lookup(id), Lookup::Absent)
+}
+
+fn is_machine_infrastructure(subject: Subject) -> bool {
+    matches!(subject.role(), Role::InfrastructureMachine | Role::InfrastructurePool)
+}
+
+fn cluster(subject: Subject) -> Option<Need> {
+    let object = subject.object;
+    let by_contract = !matches!(subject.role(), Role::Part | Role::Bystander | Role::BootstrapConfig);
+    if !(by_contract
+        || object.rules.needs_cluster
+        || object.class == Class::IpAddressClaim && object.cluster.is_some())
+    {
+        return None;
+    }
+    let id = subject.scene.family.id.cluster_ref()?;
+    if subject.scene.family.cluster().is_none() {
+        return is_gone(subject, &id).then(|| Need::gone("", &id, object.class.is_core()));
+    }
+    let unowned = object.class == Class::KubeadmControlPlane
+        && !object.owners.iter().any(|owner| owner.id.is(&CLUSTER));
+    (unowned && object.is_deleting()).then(|| Need {
+        what: format!("it has no ownerReference to {id}, which its controller waits for"),
+        restore: Remedy::new(format!("Add an ownerReference to {id}.")).run(kubectl("edit", &object.id, &[])),
+        ..Need::gone("", &id, true)
+    })
+}
+
+fn owner(subject: Subject) -> Option<Need> {
+    let mut owners = subject.object.owners.iter().map(|owner| &owner.id);
+    let owner = owners
+        .find(|id| id.is(&MACHINE) || id.is(&MACHINE_POOL))
+        .filter(|_| is_machine_infrastructure(subject))?;
+    is_gone(subject, owner).then(|| Need::gone("owner ", owner, false))
+}
+
+fn core_minor_version(subject: Subject) -> Option<u32> {
+    subject.scene.controller(subject.object).minor_version()
+}
+
+/// From v1.10 on, a Cluster is not reconciled at all without its ClusterClass.
+fn cluster_class(subject: Subject) -> Option<Need> {
+    let object = subject.object;
+    let id = object.link(LinkRole::ClusterClass)?;
+    if object.is_deleting() && id.namespace != object.id.namespace {
+        subject.scene.want(Scope::only(id));
+    }
+    let applies = core_minor_version(subject)
+        .map_or(object.version != "v1beta1" || !object.standard.is_empty(), |minor| minor >= 10);
+    (applies && is_gone(subject, id)).then(|| Need::gone("", id, true))
+}
+
+/// From v1.12 on, a Machine is not reconciled without its MachineSet and that one's MachineDeployment.
+fn machine_set_chain(subject: Subject) -> Option<Need> {
+    let (object, index) = (subject.object, subject.scene.index);
+    let set_id = object
+        .owners
+        .iter()
+        .map(|owner| &owner.id)
+        .find(|id| id.is(&MACHINE_SET) && object.class == Class::Machine);
+    let set = set_id.map_or(Some(object), |id| index.get(id).map(|set| &**set));
+    let gone =
+        set.map_or(set_id, |set| set.link(LinkRole::MachineDeployment)).filter(|id| is_gone(subject, id))?;
+    match core_minor_version(subject) {
+        Some(minor) => (minor >= 12).then(|| Need::gone("", gone, true)),
+        None => (object.version != "v1beta1").then(|| Need::gone("", gone, false)),
+    }
+}
+
+fn infrastructure_cluster(subject: Subject) -> Option<Need> {
+    let id = subject.scene.family.cluster()?.link(LinkRole::Infrastructure)?;
+    (is_machine_infrastructure(subject)
+        && subject.scene.infrastructure_cluster.is_none()
+        && is_gone(subject, id))
+    .then(|| {
+        let need = Need::gone("infrastructure cluster ", id, false);
+        Need {
+            restore: need.restore.risking(
+                "Recreating it from a bare manifest, without its status, can provision new resources.",
+            ),
+            ..need
+        }
+    })
+}
+
+/// Only the control plane releases its own hook.
+fn hook_holder(subject: Subject) -> Option<Need> {
+    let object = subject.object;
+    let hook =
+        object.hooks(HookStage::ControlPlane).next().filter(|_| subject.is_in(Phase::PreTerminateHook))?;
+    let id =
+        subject.scene.family.cluster()?.link(LinkRole::ControlPlane).filter(|id| is_gone(subject, id))?;
+    let restore =
+        Remedy::remove_annotation("Remove the hook that the control plane left behind.", &object.id, hook)
+            .risking("Its etcd member is not removed, which threatens quorum if the cluster is to survive.");
+    Some(Need { restore, ..Need::gone("control plane ", id, true) })
+}
+
+/// A MachinePool deletes its Nodes last, through the workload cluster's API.
+fn kubeconfig(subject: Subject) -> Option<Need> {
+    let id = subject.object.link(LinkRole::Kubeconfig).filter(|_| subject.object.is_deleting())?;
+    subject.scene.want(Scope::only(id));
+    ((subject.is_later() || subject.needs_controller_now()) && is_gone(subject, id))
+        .then(|| Need::gone("kubeconfig ", id, true))
+}
+
+fn crd(subject: Subject) -> Option<Need> {
+    let due = match subject.turn {
+        Turn::Deleting(step) => step.waits.iter().any(|wait| matches!(wait, Wait::Uninstalled)),
+        _ => subject.object.class.is_core(),
+    };
+    let uninstalled = |id: &&ObjectRef| matches!(subject.scene.index.lookup(id), Lookup::NotInstalled);
+    let id = subject.object.children().map(|link| &link.target).find(uninstalled).filter(|_| due)?;
+    let kind = id.group_kind();
+    Some(Need {
+        what: format!("it refers to a {kind}, and that CRD is not installed"),
+        reason: "MissingCRD",
+        restore: Remedy::new(format!(
+            "Install the provider of {kind} again. What its objects stood for may still be running."
+        )),
+        ..Need::gone("", &CRD.named(None, kind.to_string().into()), true)
+    })
+}
+
+fn credential(subject: Subject) -> Option<Need> {
+    let Broken::Gone { id, through } =
+        chains(subject).find(|broken| matches!(broken, Broken::Gone { .. }))?
+    else {
+        return None;
+    };
+    let need = Need { reason: "MissingCredential", ..Need::gone("", &id, false) };
+    Some(match through {
+        None => Need { what: format!("its credential {} is gone", id.qualified()), ..need },
+        // What an object in another namespace names is not this namespace's to see.
+        Some(identity)
+            if identity.namespace.is_some() && identity.namespace != subject.object.id.namespace =>
+        {
+            Need {
+                what: format!(
+                    "its identity {} does not resolve: a credential that it names is gone",
+                    identity.qualified()
+                ),
+                restore: Remedy::new("Restore the credential that the identity names.").run(kubectl(
+                    "get",
+                    &identity,
+                    &["-o", "yaml"],
+                )),
+                id: identity,
+                ..need
+            }
+        }
+        Some(identity) => {
+            Need { what: format!("its identity {identity} names {}, which is gone", id.qualified()), ..need }
+        }
+    })
+}
+
+pub fn unchecked_credentials(subject: Subject) -> Vec<Evidence> {
+    let unseen = |broken| match broken {
+        Broken::Unseen { first, why } => {
+            Some(Evidence::lookup(&first, format!("cannot see whether this credential resolves: {why}")))
+        }
+        Broken::Gone { .. } => None,
+    };
+    chains(subject).filter_map(unseen).collect()
+}
+
+/// A machine with no credentials of its own uses those of its provider's cluster-level objects.
+fn chains(subject: Subject) -> impl Iterator<Item = Broken> {
+    let (scene, object) = (subject.scene, subject.object);
+    let inherits = is_machine_infrastructure(subject) && object.link(LinkRole::Credential).is_none();
+    let same_provider = |other: &&Object| {
+        other.rules.entry == object.rules.entry
+            && (object.rules.entry.is_some() || other.id.api_group == object.id.api_group)
+    };
+    let above =
+        scene.infrastructure_cluster.into_iter().chain(scene.control_plane).map(|at| scene.object(at));
+    let holders: Vec<_> = if inherits { above.filter(same_provider).collect() } else { vec![object] };
+    let on_demand = object.is_deleting() || scene.deleting_ancestor(subject.at).is_some();
+    holders.into_iter().flat_map(move |holder| credentials::follow(scene, holder, on_demand))
+}

@@ -1,0 +1,308 @@
+//! One model for the standard and the legacy condition format, with a plain verdict.
+
+use async_graphql::{Enum, SimpleObject};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{
+    facts,
+    ids::Class,
+    index::Index,
+    object::Object,
+    reported::{Reported, Tone},
+};
+
+/// A Kubernetes condition, in either of Cluster API's formats.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Condition {
+    /// Such as Available. Any provider can invent one.
+    pub r#type: String,
+    /// Read it with the polarity, or read the verdict instead.
+    pub status: ConditionStatus,
+    /// A CamelCase word. Null if the controller gave none.
+    pub reason: Option<String>,
+    /// The controller's own words. Null if it gave none.
+    pub message: Option<String>,
+    /// When the status last changed; in the legacy format also the reason or message.
+    pub last_transition_time: Option<Timestamp>,
+    /// Written for an earlier generation, or frozen by a pause or a deletion.
+    pub stale: bool,
+    /// Whether TRUE is the good state.
+    pub polarity: Polarity,
+    /// Null unless the controller gave one, as the legacy format does.
+    pub severity: Option<Severity>,
+    /// What it means for the object. UNKNOWN if it is stale.
+    pub verdict: Verdict,
+    /// Why not to rely on this condition, and what to read instead. Null for most.
+    pub deprecated: Option<String>,
+}
+
+/// The status of a condition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Enum, ToSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum ConditionStatus {
+    /// It holds.
+    True,
+    /// It does not hold.
+    False,
+    /// The controller cannot tell.
+    Unknown,
+}
+
+/// Which status of a condition is the good one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Enum, ToSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Polarity {
+    /// TRUE is good, as for Ready.
+    Positive,
+    /// TRUE means busy or abnormal, as for Deleting.
+    Negative,
+}
+
+/// How serious a controller says that a legacy condition is.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Enum, ToSchema,
+)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Severity {
+    /// Expected.
+    Info,
+    /// It may clear by itself.
+    Warning,
+    /// It will not clear by itself.
+    Error,
+}
+
+/// A plain reading of a condition, or of a whole cluster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Enum, ToSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Verdict {
+    /// As it should be.
+    Fine,
+    /// Being created, changed or deleted, with no sign of trouble.
+    Busy,
+    /// Not reported, out of date or not visible to us.
+    Unknown,
+    /// Something is wrong.
+    Problem,
+}
+
+impl ConditionStatus {
+    pub fn parse(text: &str) -> Option<Self> {
+        [Self::True, Self::False, Self::Unknown].into_iter().find(|s| s.as_str().eq_ignore_ascii_case(text))
+    }
+
+    /// As Kubernetes spells it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::True => "True",
+            Self::False => "False",
+            Self::Unknown => "Unknown",
+        }
+    }
+}
+
+/// What an object's conditions have to be read against.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Situation {
+    pub paused: bool,
+    /// It is being created or deleted, so that not being ready is expected.
+    pub in_transition: bool,
+}
+
+impl Situation {
+    pub fn of(object: &Object, cluster: Option<&Object>, index: &Index) -> Self {
+        let moving = |object: &Object| object.is_deleting() || is_starting(object);
+        let in_transition = object.standard.iter().chain(&object.legacy).any(|c| c.tone == Tone::Abnormal)
+            && (moving(object)
+                || cluster.is_some_and(moving)
+                || object.owners.iter().filter_map(|owner| index.get(&owner.id)).any(|owner| moving(owner)));
+        let paused = object.pause_annotation().is_some() || cluster.is_some_and(Object::pauses_cluster);
+        Self { paused, in_transition }
+    }
+}
+
+fn is_starting(object: &Object) -> bool {
+    let phase = object.fact(facts::PHASE).map_or("", |phase| phase);
+    let uninitialized = |r#type| object.condition(r#type).is_some_and(|c| c.status == ConditionStatus::False);
+    matches!(phase, "Pending" | "Provisioning")
+        || object.class == Class::Machine && phase == "Provisioned"
+        || object.class == Class::Cluster && uninitialized("ControlPlaneInitialized")
+        || object.class == Class::KubeadmControlPlane && uninitialized("Initialized")
+}
+
+/// An object's conditions, read in its situation.
+#[derive(Clone, Copy)]
+pub struct Conditions<'a> {
+    pub object: &'a Object,
+    pub situation: Situation,
+}
+
+impl<'a> Conditions<'a> {
+    /// The conditions that count. Cluster API's two lists use some names for different things and
+    /// are never mixed, while a provider that is migrating may keep details in the legacy list only.
+    pub fn reported(self) -> impl Iterator<Item = &'a Reported> {
+        let object = self.object;
+        let use_legacy = object.standard.is_empty() || !object.class.is_core();
+        let legacy = object
+            .legacy
+            .iter()
+            .filter(move |c| use_legacy && !object.standard.iter().any(|s| s.r#type == c.r#type));
+        object.standard.iter().chain(legacy)
+    }
+
+    /// The one list that callers see.
+    pub fn unified(self) -> Vec<Condition> {
+        let object = self.object;
+        let mut conditions: Vec<_> = self.reported().map(|reported| self.read(reported)).collect();
+        if object.class == Class::KubeadmControlPlane && object.standard.is_empty() {
+            self.replace_available_with_initialized(&mut conditions);
+        }
+        if object.class == Class::Cluster
+            && object.is_deleting()
+            && object.fact(facts::TOPOLOGY_CLASS).is_some()
+        {
+            put(&mut conditions, "TopologyReconciled", self.topology_while_deleting());
+        }
+        conditions
+    }
+
+    pub fn legacy(self) -> Vec<Condition> {
+        self.object.legacy.iter().map(|reported| self.read(reported)).collect()
+    }
+
+    pub fn is_stale(self, condition: &Reported) -> bool {
+        let object = self.object;
+        if self.situation.paused {
+            // The controllers go on writing these two while paused.
+            let says_paused =
+                condition.r#type == "Paused" && condition.is_true() || condition.reason() == "Paused";
+            if !says_paused {
+                return true;
+            }
+        }
+        // A latch is written once, and holds for every later generation.
+        if condition.is_true() && condition.r#type.ends_with("Initialized") {
+            return false;
+        }
+        let behind = |observed: u32| object.generation.is_some_and(|generation| observed < generation);
+        match (condition.observed_generation(), object.deleted) {
+            (Some(observed), _) => behind(observed),
+            (None, Some(deleted)) => condition.time().is_none_or(|time| time < deleted),
+            (None, None) => object.observed_generation.is_some_and(behind),
+        }
+    }
+
+    pub fn verdict(self, condition: &Reported) -> Verdict {
+        match condition.tone {
+            _ if self.is_stale(condition) => Verdict::Unknown,
+            Tone::Normal => Verdict::Fine,
+            Tone::Routine => Verdict::Busy,
+            Tone::Abnormal if self.situation.in_transition => Verdict::Busy,
+            _ if condition.status == ConditionStatus::Unknown => Verdict::Unknown,
+            Tone::Abnormal | Tone::Failure => Verdict::Problem,
+        }
+    }
+
+    fn read(self, reported: &Reported) -> Condition {
+        let only_a_latch = self.object.class == Class::KubeadmControlPlane
+            && self.object.legacy("Available").is_some_and(|legacy| std::ptr::eq(legacy, reported));
+        Condition {
+            r#type: reported.r#type.to_string(),
+            status: reported.status,
+            reason: reported.reason.as_deref().map(String::from),
+            message: reported.message.as_deref().map(String::from),
+            last_transition_time: reported.time(),
+            stale: self.is_stale(reported),
+            polarity: if reported.negative { Polarity::Negative } else { Polarity::Positive },
+            severity: reported.severity,
+            verdict: self.verdict(reported),
+            deprecated: only_a_latch.then(|| {
+                "It only means that the control plane came up once, and survives an outage. \
+                 Read Initialized, and controlPlane.available for live health."
+                    .into()
+            }),
+        }
+    }
+
+    fn replace_available_with_initialized(self, conditions: &mut Vec<Condition>) {
+        let Some(initialized) = initialized(self.object) else { return };
+        let time =
+            self.object.legacy("Available").filter(|c| c.is_true() == initialized).and_then(Reported::time);
+        let (status, reason, verdict) = match initialized {
+            true => (ConditionStatus::True, "Initialized", Verdict::Fine),
+            false => (ConditionStatus::False, "NotInitialized", Verdict::Busy),
+        };
+        let stale = self.situation.paused;
+        let verdict = if stale { Verdict::Unknown } else { verdict };
+        put(
+            conditions,
+            "Available",
+            Condition { stale, ..derived("Initialized", status, reason, verdict, time) },
+        );
+    }
+
+    fn topology_while_deleting(self) -> Condition {
+        let hook = delete_hook_report(self.object);
+        let verdict = if hook.is_some() { Verdict::Problem } else { Verdict::Busy };
+        Condition {
+            message: Some(hook.map_or("Cluster is deleting", |hook| hook.message()).into()),
+            severity: Some(Severity::Info),
+            ..derived("TopologyReconciled", ConditionStatus::False, "Deleting", verdict, self.object.deleted)
+        }
+    }
+}
+
+fn derived(
+    r#type: &str,
+    status: ConditionStatus,
+    reason: &str,
+    verdict: Verdict,
+    time: Option<Timestamp>,
+) -> Condition {
+    Condition {
+        r#type: r#type.into(),
+        status,
+        reason: Some(reason.into()),
+        message: None,
+        last_transition_time: time,
+        stale: false,
+        polarity: Polarity::Positive,
+        severity: None,
+        verdict,
+        deprecated: None,
+    }
+}
+
+fn put(conditions: &mut Vec<Condition>, in_place_of: &str, condition: Condition) {
+    match conditions.iter_mut().find(|existing| existing.r#type == in_place_of) {
+        Some(existing) => *existing = condition,
+        None => conditions.push(condition),
+    }
+}
+
+/// Whether a control plane has answered at least once.
+pub fn initialized(control_plane: &Object) -> Option<bool> {
+    let is_kubeadm = control_plane.class == Class::KubeadmControlPlane;
+    let latch =
+        control_plane.standard("Initialized").or(control_plane.legacy("Available").filter(|_| is_kubeadm));
+    control_plane
+        .parsed(facts::INITIALIZED)
+        .or(latch.map(|latch| latch.is_true()))
+        .or(is_kubeadm.then_some(false))
+}
+
+/// A deleting Cluster's `TopologyReconciled`, if it tells of a blocking or failing delete hook.
+pub fn delete_hook_report(cluster: &Object) -> Option<&Reported> {
+    let released = cluster.annotations.has(super::keys::OK_TO_DELETE);
+    cluster.condition("TopologyReconciled").filter(|condition| {
+        let since_deletion = match condition.observed_generation() {
+            Some(observed) => Some(observed) >= cluster.generation,
+            None => condition.time() >= cluster.deleted,
+        };
+        let failed = condition.tone == Tone::Failure && since_deletion;
+        !released && !condition.is_true() && (failed || condition.message().contains("BeforeClusterDelete"))
+    })
+}

@@ -1,0 +1,26 @@
+//! The labels, annotations and finalizers that Cluster API and Kubernetes give a meaning.
+
+pub const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
+pub const CONTROL_PLANE: &str = "cluster.x-k8s.io/control-plane";
+pub const DEPLOYMENT_NAME: &str = "cluster.x-k8s.io/deployment-name";
+pub const PROVIDER: &str = "cluster.x-k8s.io/provider";
+pub const SERVICE_NAME: &str = "kubernetes.io/service-name";
+pub const WATCH_FILTER: &str = "cluster.x-k8s.io/watch-filter";
+
+pub const DELETE_FOR_MOVE: &str = "clusterctl.cluster.x-k8s.io/delete-for-move";
+pub const MANAGED_BY: &str = "cluster.x-k8s.io/managed-by";
+pub const OK_TO_DELETE: &str = "runtime.cluster.x-k8s.io/ok-to-delete";
+pub const PAUSED: &str = "cluster.x-k8s.io/paused";
+pub const PRE_DRAIN_HOOK: &str = "pre-drain.delete.hook.machine.cluster.x-k8s.io";
+pub const PRE_TERMINATE_HOOK: &str = "pre-terminate.delete.hook.machine.cluster.x-k8s.io";
+pub const SKIP_DRAIN: &str = "machine.cluster.x-k8s.io/exclude-node-draining";
+pub const SKIP_VOLUME_WAIT: &str = "machine.cluster.x-k8s.io/exclude-wait-for-node-volume-detach";
+
+pub const FOREGROUND: &str = "foregroundDeletion";
+
+/// Annotations are kept by allow-list, since others repeat whole specs with their tokens and keys.
+pub fn is_kept_annotation(key: &str) -> bool {
+    [DELETE_FOR_MOVE, MANAGED_BY, OK_TO_DELETE, PAUSED, SKIP_DRAIN, SKIP_VOLUME_WAIT].contains(&key)
+        || key.starts_with(PRE_DRAIN_HOOK)
+        || key.starts_with(PRE_TERMINATE_HOOK)
+}

@@ -1,0 +1,211 @@
+//! Conditions as controllers wrote them, and what their words amount to.
+
+use std::{num::NonZeroU32, ops::Deref};
+
+use internment::ArcIntern;
+use jiff::Timestamp;
+
+use super::{
+    condition::{ConditionStatus, Severity},
+    table::KindRules,
+    text::Text,
+};
+
+/// A stored condition. Sixteen bytes, because a Machine has about thirty.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reported {
+    statement: ArcIntern<Statement>,
+    second: Option<NonZeroU32>,
+    generation: Option<NonZeroU32>,
+}
+
+/// The part of a condition that many objects have in common.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Statement {
+    pub r#type: Text,
+    pub status: ConditionStatus,
+    pub reason: Option<Text>,
+    pub message: Option<Text>,
+    pub severity: Option<Severity>,
+    /// True means busy or abnormal.
+    pub negative: bool,
+    pub tone: Tone,
+}
+
+/// What a condition or an Event says, before its age and its object's situation are considered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tone {
+    Normal,
+    /// Work in progress.
+    Routine,
+    /// Not as it should be, with no sign of why.
+    Abnormal,
+    Failure,
+}
+
+impl Reported {
+    pub fn new(statement: Statement, time: Option<Timestamp>, generation: Option<u32>) -> Self {
+        Self {
+            statement: ArcIntern::new(statement),
+            second: time.and_then(|time| NonZeroU32::new(time.as_second().try_into().ok()?)),
+            generation: generation.and_then(NonZeroU32::new),
+        }
+    }
+
+    pub fn time(&self) -> Option<Timestamp> {
+        Timestamp::from_second(self.second?.get().into()).ok()
+    }
+
+    pub fn observed_generation(&self) -> Option<u32> {
+        self.generation.map(NonZeroU32::get)
+    }
+}
+
+impl Deref for Reported {
+    type Target = Statement;
+
+    fn deref(&self) -> &Statement {
+        &self.statement
+    }
+}
+
+const NEGATIVE_ENDINGS: [&str; 17] = [
+    "Creating",
+    "Degraded",
+    "Deleting",
+    "Error",
+    "Failed",
+    "Failure",
+    "Paused",
+    "Pressure",
+    "Reconciling",
+    "Remaining",
+    "Remediating",
+    "RollingOut",
+    "ScalingDown",
+    "ScalingUp",
+    "Stalled",
+    "Updating",
+    "Upgrading",
+];
+
+/// Reasons for work in progress. Legacy conditions give several of them the severity Warning.
+const ROUTINE_REASONS: [&str; 12] = [
+    "Creating",
+    "Deleted",
+    "Deleting",
+    "Draining",
+    "ObjectDeleted",
+    "Provisioning",
+    "Reconciling",
+    "Rolling",
+    "Scaling",
+    "Updating",
+    "Upgrad",
+    "Waiting",
+];
+
+const FAILURE_WORDS: [&str; 15] = [
+    "cannot ",
+    "could not",
+    "denied",
+    "error",
+    "exceeded",
+    "fail",
+    "forbidden",
+    "inuse",
+    "invalid",
+    "refused",
+    "timed out",
+    "unable",
+    "unauthorized",
+    "unreachable",
+    "violation",
+];
+
+pub fn is_negative(r#type: &str) -> bool {
+    NEGATIVE_ENDINGS.iter().any(|ending| r#type.ends_with(ending))
+}
+
+pub fn mentions(text: &str, words: &[&str]) -> bool {
+    let text = text.to_ascii_lowercase();
+    // A word inside a hyphenated name, as in "pool-failover-1", says nothing about its object.
+    let in_name = |at: usize, word: &str| {
+        let rest = text[at + word.len()..].trim_start_matches(char::is_alphanumeric);
+        text[..at].ends_with('-') || !word.ends_with(' ') && rest.starts_with('-')
+    };
+    words.iter().any(|word| text.match_indices(word).any(|(at, _)| !in_name(at, word)))
+}
+
+pub fn reads_like_failure(text: &str) -> bool {
+    mentions(text, &FAILURE_WORDS)
+}
+
+/// The tone that the provider table gives a condition, or an Event if `type` is empty.
+pub fn tone_in_table(rules: &KindRules, r#type: &str, reason: &str, message: &str) -> Option<Tone> {
+    [(&rules.routine, Tone::Routine), (&rules.failures, Tone::Failure)]
+        .into_iter()
+        .find(|(signals, _)| signals.iter().any(|signal| signal.matches(r#type, reason, message)))
+        .map(|(_, tone)| tone)
+}
+
+impl Statement {
+    pub fn is_true(&self) -> bool {
+        self.status == ConditionStatus::True
+    }
+
+    /// Without the ` @ Kind/name` that legacy summaries append.
+    pub fn reason(&self) -> &str {
+        self.reason.as_deref().and_then(|reason| reason.split(" @ ").next()).unwrap_or_default()
+    }
+
+    pub fn message(&self) -> &str {
+        self.message.as_deref().unwrap_or_default()
+    }
+
+    /// It repeats the object's other conditions, usually with less detail.
+    pub fn is_summary(&self) -> bool {
+        self.r#type == "Ready" || self.r#type == "Available"
+    }
+
+    /// Cluster API's own messages quote other objects and Pods, so there only the reason counts.
+    pub fn judge(&self, rules: &KindRules, is_core: bool) -> Tone {
+        if self.is_true() && !self.negative {
+            return Tone::Normal;
+        }
+        let (reason, message) = (self.reason(), self.message());
+        let at_rest = self.negative && self.status == ConditionStatus::False;
+        match tone_in_table(rules, &self.r#type, reason, message) {
+            Some(Tone::Routine) if at_rest => return Tone::Normal,
+            Some(tone) => return tone,
+            None => {}
+        }
+        let informational = self.severity == Some(Severity::Info);
+        if at_rest {
+            let failed = self.severity > Some(Severity::Info)
+                || reason.ends_with("Failed") && !reason.starts_with("No");
+            return if failed { Tone::Failure } else { Tone::Normal };
+        }
+        let failed_in_words = reads_like_failure(reason)
+            || self.negative && reads_like_failure(&self.r#type)
+            || !is_core && !informational && reads_like_failure(message);
+        let routine = ROUTINE_REASONS.iter().any(|routine| reason.starts_with(routine));
+        if failed_in_words || self.severity > Some(Severity::Info) && !routine {
+            Tone::Failure
+        } else if routine || informational || self.is_activity() {
+            Tone::Routine
+        } else {
+            Tone::Abnormal
+        }
+    }
+
+    fn is_activity(&self) -> bool {
+        let catching_up = self.r#type.ends_with("MachinesReady")
+            && mentions(self.message(), &["waiting for", "in progress"]);
+        catching_up
+            || self.r#type.ends_with("UpToDate")
+            || self.negative
+                && self.is_true()
+                && (self.r#type.ends_with("Paused") || self.r#type.contains("ing"))
+    }
+}
