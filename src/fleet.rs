@@ -1,0 +1,79 @@
+//! The fleet's state: one writer that re-diagnoses what a change touches, and many cheap readers.
+//!
+//! ```text
+//! source ─Change→ Engine ─publishes→ View ─→ queries, streams and waits on Fleet
+//!    ↑──────Needs────┘
+//! ```
+
+mod coverage;
+mod engine;
+mod error;
+mod feed;
+mod gone;
+mod lists;
+mod lookup;
+mod needs;
+mod signals;
+mod snapshot;
+mod streams;
+mod touched;
+mod view;
+mod wait;
+
+use std::sync::{Arc, OnceLock, RwLock, RwLockReadGuard};
+
+use arc_swap::ArcSwap;
+pub use coverage::{KindCoverage, MalformedObject};
+pub use engine::{Change, Engine, Settings};
+pub use error::{Code, Error, Result};
+pub use feed::{ConditionChange, ConditionFilter};
+pub use gone::LiveRead;
+use jiff::{SignedDuration, Timestamp};
+pub use lists::{ClusterFilter, DeletionFilter, MAX_PAGE_SIZE, Page, PageInfo, Paging, Summary, Visible};
+pub use needs::{Need, Needs, Reach, Resource};
+pub use snapshot::{SNAPSHOT_FORMAT, SnapshotHeader};
+pub use streams::{ClusterUpdate, ClustersUpdate, DeletionsUpdate};
+pub use view::{Published, View};
+pub use wait::{Goal, WaitOutcome, WaitRequest, WaitUpdate};
+
+use crate::domain::index::Index;
+
+/// What readers share. Answers come from an immutable [`View`], so a reader never holds up the writer
+/// for longer than one cluster's diagnosis.
+pub struct Fleet {
+    view: ArcSwap<View>,
+    index: RwLock<Index>,
+    signals: signals::Signals,
+    feed: feed::Feed,
+    confirmations: gone::Confirmations,
+    live_read: OnceLock<LiveRead>,
+    stuck_after: SignedDuration,
+    /// A file's time stands still.
+    fixed_now: Option<Timestamp>,
+}
+
+impl Fleet {
+    pub fn view(&self) -> Arc<View> {
+        self.view.load_full()
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.fixed_now.unwrap_or_else(Timestamp::now)
+    }
+
+    /// Returns once every kind is listed or reported as a gap, or with the reason why we cannot start.
+    pub async fn ready(&self) -> Result<()> {
+        let mut changed_rx = self.signals.coverage.subscribe();
+        loop {
+            let view = self.view();
+            if view.is_ready() || view.start_failure().is_some() {
+                return view.require_ready();
+            }
+            let _ = changed_rx.changed().await;
+        }
+    }
+
+    fn index(&self) -> RwLockReadGuard<'_, Index> {
+        self.index.read().expect("the process ends if the writer panics")
+    }
+}

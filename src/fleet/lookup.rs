@@ -1,0 +1,159 @@
+//! Finds one Cluster or one member. "Not there" is said only of a kind that is listed and current.
+
+use std::sync::Arc;
+
+use super::{Code, Fleet, Published, Result, View, Visible};
+use crate::domain::{
+    ids::{CLUSTER, FamilyId, GroupKind, ObjectRef},
+    member::ObjectStatus,
+    report::Report,
+    scene::Clock,
+    text::Text,
+};
+
+/// How many candidates an error lists.
+const CANDIDATES: usize = 10;
+
+/// The only match, or an error that lists them.
+pub(super) fn only<T>(
+    matches: impl Iterator<Item = T>,
+    describe: impl Fn(&T) -> String,
+    fix: &str,
+) -> Result<Option<T>> {
+    let mut matches: Vec<T> = matches.take(CANDIDATES + 1).collect();
+    if matches.len() <= 1 {
+        return Ok(matches.pop());
+    }
+    let more = if matches.len() > CANDIDATES { ", ..." } else { "" };
+    let candidates: Vec<_> = matches.iter().take(CANDIDATES).map(describe).collect();
+    Err(Code::Ambiguous.because(format!("several match: {}{more}; {fix}", candidates.join(", "))))
+}
+
+impl View {
+    /// The one Cluster that what is given picks out, with its report.
+    pub fn cluster(
+        &self,
+        name: Option<&Text>,
+        namespace: Option<&Text>,
+        visible: &Visible,
+    ) -> Result<Option<&Arc<Published>>> {
+        self.require_ready()?;
+        let describe =
+            |id: &FamilyId| format!("{}/{}", id.namespace, id.cluster.as_deref().unwrap_or_default());
+        let id = match (name, namespace) {
+            (Some(name), Some(namespace)) => Some(FamilyId::new(namespace.clone(), name.clone())),
+            (Some(name), None) => only(self.clusters_named(name, visible), describe, "give the namespace")?,
+            (None, _) => only(
+                Self::within(&self.clusters, namespace, visible).map(|(id, _)| id.clone()),
+                describe,
+                "give the name and namespace",
+            )?,
+        };
+        let found =
+            id.and_then(|id| self.reports.get(&id)).filter(|published| published.report.cluster.is_some());
+        if found.is_none() {
+            self.require_listed(&CLUSTER, namespace, name, true)?;
+        }
+        Ok(found)
+    }
+
+    fn clusters_named(&self, name: &Text, visible: &Visible) -> impl Iterator<Item = FamilyId> {
+        let same_name = self
+            .cluster_names
+            .range((name.clone(), Text::default())..)
+            .take_while(move |(other, _)| other == name);
+        same_name
+            .filter(|(_, namespace)| visible.includes(namespace))
+            .map(|(name, namespace)| FamilyId::new(namespace.clone(), name.clone()))
+    }
+}
+
+impl Fleet {
+    /// What a kind as typed, a namespace and a name stand for. The object need not exist.
+    pub fn identify(&self, kind: &str, namespace: &Text, name: &Text) -> Result<ObjectRef> {
+        let ids: Vec<_> = self
+            .kinds_named(kind)?
+            .iter()
+            .map(|kind| kind.named(Some(namespace.clone()), name.clone()))
+            .collect();
+        let index = self.index();
+        let any_exists = ids.iter().any(|id| index.get(id).is_some());
+        let candidates = ids.into_iter().filter(|id| !any_exists || index.get(id).is_some());
+        let id = only(candidates, |id| id.group_kind().to_string(), "write the kind as kind.group")?;
+        Ok(id.expect("there is at least one kind"))
+    }
+
+    pub(super) fn kinds_named(&self, name: &str) -> Result<Vec<GroupKind>> {
+        let view = self.view();
+        view.require_ready()?;
+        if name.eq_ignore_ascii_case("cluster") {
+            return Ok(vec![CLUSTER.clone()]);
+        }
+        let kinds = view.catalog.kinds_named(name);
+        if kinds.is_empty() {
+            view.require_listed(&CLUSTER, None, None, false)?;
+            return Err(
+                Code::BadRequest.because(format!("{name:?} is not a kind that we read; coverage lists them"))
+            );
+        }
+        Ok(kinds)
+    }
+
+    /// The members with this kind and name, in whichever namespace. A Cluster that is gone counts
+    /// while something is left of it.
+    pub fn locate(&self, kind: &str, name: &Text, visible: &Visible) -> Result<Vec<ObjectRef>> {
+        let kinds = self.kinds_named(kind)?;
+        let (view, index) = (self.view(), self.index());
+        let namespaces = view.namespaces().filter(|namespace| visible.includes(namespace));
+        let ids = namespaces
+            .flat_map(|namespace| kinds.iter().map(|kind| kind.named(Some(namespace.clone()), name.clone())));
+        let is_there = |id: &ObjectRef| match &id.namespace {
+            Some(namespace) if id.is(&CLUSTER) => {
+                view.report(&FamilyId::new(namespace.clone(), name.clone())).is_some()
+            }
+            _ => index.get(id).is_some_and(|object| object.id == *id),
+        };
+        let found: Vec<_> = ids.filter(is_there).collect();
+        if found.is_empty() {
+            kinds.iter().try_for_each(|kind| view.require_listed(kind, None, None, true))?;
+        }
+        Ok(found)
+    }
+
+    /// The one member with this kind and name among the visible namespaces.
+    pub fn locate_one(&self, kind: &str, name: &Text, visible: &Visible) -> Result<Option<ObjectRef>> {
+        only(self.locate(kind, name, visible)?.into_iter(), ObjectRef::qualified, "give the namespace")
+    }
+
+    /// The family of an object that exists.
+    pub fn family_of(&self, id: &ObjectRef) -> Option<FamilyId> {
+        let index = self.index();
+        let object = index.get(id)?;
+        let strays = || Some(FamilyId { namespace: object.id.namespace.clone()?, cluster: None });
+        index.family_of(object).or_else(strays)
+    }
+
+    /// One member, with its conditions and its own deletion.
+    pub fn object(&self, id: &ObjectRef) -> Result<Option<ObjectStatus>> {
+        let (family, view) = (self.family_of(id), self.view());
+        let index = self.index();
+        let Some(object) = index.get(id) else {
+            // The index can be ahead of the view, but never behind it.
+            let view = View { catalog: index.catalog().clone(), ..View::clone(&view) };
+            return view
+                .require_listed(&id.group_kind(), id.namespace.as_ref(), Some(&id.name), true)
+                .map(|()| None);
+        };
+        let published = family.as_ref().and_then(|family| view.report(family));
+        let believes = |claim: &_, _| published.is_some_and(|published| published.believed.contains(claim));
+        let clock = Clock { now: self.now(), stuck_after: self.stuck_after, believes: &believes };
+        let status =
+            published.and_then(|published| published.report.object(&index, id, clock)).or_else(|| {
+                let (not_yet_published, _) = Report::new(&index, family.as_ref()?, clock)?;
+                not_yet_published.object(&index, id, clock)
+            });
+        status.map(Some).ok_or_else(|| {
+            Code::BadRequest.because(format!("{} exists, and belongs to no cluster", object.id))
+        })
+    }
+}

@@ -1,0 +1,188 @@
+//! State streams. Each starts with the current state, and a slow reader skips to the newest.
+
+use std::{sync::Arc, time::Duration};
+
+use async_graphql::SimpleObject;
+use async_stream::try_stream;
+use futures::{Stream, TryStreamExt};
+use imbl::{OrdMap, ordmap::DiffItem};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
+use utoipa::ToSchema;
+
+use super::{Code, Fleet, Result, Summary, View, Visible, lists::Key, signals::FamilySignal};
+use crate::domain::{
+    cluster::Cluster,
+    deletion::Deletion,
+    ids::{FamilyId, ObjectRef},
+    provider::Provider,
+    text::Text,
+};
+
+/// How often to try again while "gone" cannot be confirmed.
+pub(super) const RECHECK: Duration = Duration::from_secs(1);
+/// The most entries in one message of a list's stream.
+const CHUNK: usize = 200;
+
+/// The state of one Cluster.
+#[derive(Clone, Debug, Serialize, Deserialize, SimpleObject, ToSchema)]
+pub struct ClusterUpdate {
+    /// Confirmed gone. This is the stream's last message.
+    pub gone: bool,
+    /// Null once it is gone.
+    pub cluster: Option<Arc<Cluster>>,
+}
+
+/// What has changed in the list of Clusters since the previous message.
+#[derive(Clone, Debug, Serialize, Deserialize, SimpleObject, ToSchema)]
+pub struct ClustersUpdate {
+    /// The stream's first message: drop what you hold.
+    pub initial: bool,
+    /// The next message follows at once and belongs to the same state, which was too large for one.
+    pub more: bool,
+    /// Clusters that are new, or in whose tree something changed.
+    pub changed: Vec<Arc<Cluster>>,
+    /// Clusters that have left the list.
+    pub removed: Vec<ObjectRef>,
+    /// The counts now, and whether our view is current.
+    pub summary: Summary,
+}
+
+/// What has changed in the list of deletions since the previous message.
+#[derive(Clone, Debug, Serialize, Deserialize, SimpleObject, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DeletionsUpdate {
+    /// The stream's first message: drop what you hold.
+    pub initial: bool,
+    /// The next message follows at once and belongs to the same state, which was too large for one.
+    pub more: bool,
+    /// Deletions that are new or have changed.
+    pub changed: Vec<Arc<Deletion>>,
+    /// The targets of deletions that have ended, or become part of a larger one.
+    pub removed: Vec<ObjectRef>,
+    /// Null while our view is current; else when we lost sight of something this list rests on.
+    pub stale_since: Option<Timestamp>,
+}
+
+/// One message of a list's stream, with what is said of the list as a whole.
+struct Delta<K, V, S> {
+    initial: bool,
+    more: bool,
+    changed: Vec<V>,
+    removed: Vec<K>,
+    status: S,
+}
+
+impl Fleet {
+    /// One Cluster until it is gone. A later Cluster of the same name is another one.
+    pub fn watch_cluster(self: Arc<Self>, id: FamilyId) -> impl Stream<Item = Result<ClusterUpdate>> {
+        try_stream! {
+            let target = id.cluster_ref().ok_or_else(|| Code::BadRequest.because("give the Cluster's name"))?;
+            let mut signal = FamilySignal::new(&self, id);
+            let mut uid: Option<Text> = None;
+            loop {
+                let cluster = self.view().clusters.get(&signal.id).cloned();
+                if let Some(cluster) = cluster.filter(|cluster| uid.as_ref().is_none_or(|uid| **uid == **cluster.uid)) {
+                    uid.get_or_insert_with(|| cluster.uid.as_str().into());
+                    yield ClusterUpdate { gone: false, cluster: Some(cluster) };
+                    signal.changed().await;
+                    continue;
+                }
+                // Boxed, because an idle stream would otherwise carry room for the read.
+                match Box::pin(self.is_gone(&target, uid.as_ref())).await {
+                    Ok(true) => break,
+                    Err(error) if uid.is_none() => Err(error)?,
+                    _ => drop(tokio::time::timeout(RECHECK, signal.changed()).await),
+                }
+            }
+            yield ClusterUpdate { gone: true, cluster: None };
+        }
+    }
+
+    pub fn watch_clusters(
+        self: Arc<Self>,
+        namespace: Option<Text>,
+        visible: Visible,
+    ) -> impl Stream<Item = Result<ClustersUpdate>> {
+        let changed_rx = self.signals.clusters.subscribe();
+        let read = |view: &View, namespace: Option<&Text>, visible: &Visible| {
+            Ok((view.clusters.clone(), view.summary(namespace, visible)?))
+        };
+        self.deltas(changed_rx, namespace, visible, read).map_ok(|delta| ClustersUpdate {
+            initial: delta.initial,
+            more: delta.more,
+            changed: delta.changed,
+            removed: delta.removed.iter().filter_map(FamilyId::cluster_ref).collect(),
+            summary: delta.status,
+        })
+    }
+
+    pub fn watch_deletions(
+        self: Arc<Self>,
+        namespace: Option<Text>,
+        visible: Visible,
+    ) -> impl Stream<Item = Result<DeletionsUpdate>> {
+        let changed_rx = self.signals.deletions.subscribe();
+        let read = |view: &View, namespace: Option<&Text>, visible: &Visible| {
+            view.require_deletions(namespace)?;
+            Ok((view.deletions.clone(), view.stale_since(namespace, visible)))
+        };
+        self.deltas(changed_rx, namespace, visible, read).map_ok(|delta| DeletionsUpdate {
+            initial: delta.initial,
+            more: delta.more,
+            changed: delta.changed,
+            removed: delta.removed.into_iter().map(|(target, _)| target).collect(),
+            stale_since: delta.status,
+        })
+    }
+
+    pub fn watch_providers(self: Arc<Self>, visible: Visible) -> impl Stream<Item = Result<Vec<Provider>>> {
+        let mut changed_rx = self.signals.providers.subscribe();
+        try_stream! {
+            let mut sent = None;
+            loop {
+                let providers = self.view().providers(&visible)?;
+                if sent.as_ref() != Some(&providers) {
+                    sent = Some(providers.clone());
+                    yield providers;
+                }
+                let _ = changed_rx.changed().await;
+            }
+        }
+    }
+
+    /// Compares the map that was last sent with the newest, skipping the subtrees that they share.
+    fn deltas<K: Key, V: Clone + PartialEq, S: Clone + PartialEq>(
+        self: Arc<Self>,
+        mut changed_rx: watch::Receiver<()>,
+        namespace: Option<Text>,
+        visible: Visible,
+        read: impl Fn(&View, Option<&Text>, &Visible) -> Result<(OrdMap<K, V>, S)>,
+    ) -> impl Stream<Item = Result<Delta<K, V, S>>> {
+        try_stream! {
+            let (mut sent, mut sent_status) = (OrdMap::new(), None);
+            loop {
+                let (newest, status) = read(&self.view(), namespace.as_ref(), &visible)?;
+                let is_shown = |key: &K| key.namespace().is_some_and(|of_key| visible.covers(namespace.as_ref(), of_key));
+                let (mut changed, mut removed) = (Vec::new(), Vec::new());
+                for difference in sent.diff(&newest) {
+                    match difference {
+                        DiffItem::Add(key, value) | DiffItem::Update { new: (key, value), .. } if is_shown(key) => changed.push(value.clone()),
+                        DiffItem::Remove(key, _) if is_shown(key) => removed.push(key.clone()),
+                        _ => {}
+                    }
+                }
+                sent = newest;
+                let mut more = !changed.is_empty() || !removed.is_empty() || sent_status.as_ref() != Some(&status);
+                while more {
+                    let chunk = changed.drain(..changed.len().min(CHUNK)).collect();
+                    more = !changed.is_empty();
+                    let initial = sent_status.replace(status.clone()).is_none();
+                    yield Delta { initial, more, changed: chunk, removed: std::mem::take(&mut removed), status: status.clone() };
+                }
+                let _ = changed_rx.changed().await;
+            }
+        }
+    }
+}

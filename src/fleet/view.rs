@@ -1,0 +1,182 @@
+//! An immutable picture of the whole fleet. Successive ones share all that has not changed.
+
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, OnceLock},
+};
+
+use bytes::Bytes;
+use imbl::{OrdMap, OrdSet};
+
+use super::{Code, Resource, Result, Summary};
+use crate::domain::{
+    catalog::Catalog,
+    cluster::Cluster,
+    deletion::Deletion,
+    ids::{CLUSTER, CRD, FamilyId, GroupKind, ObjectRef},
+    provider::Provider,
+    report::{Leftovers, Report},
+    scene::Claim,
+    sight::{Gap, GapReason, Lookup, Scope},
+    text::Text,
+};
+
+/// One family's report as readers get it.
+pub struct Published {
+    pub report: Report,
+    /// The absences that had held long enough when it was made.
+    pub(super) believed: BTreeSet<Claim>,
+    cluster_json: OnceLock<Bytes>,
+}
+
+impl Published {
+    pub(super) fn new(report: Report, believed: BTreeSet<Claim>) -> Self {
+        Self { report, believed, cluster_json: OnceLock::new() }
+    }
+
+    /// The Cluster as JSON, written once for all who poll it.
+    pub fn cluster_json(&self) -> Bytes {
+        let write = || serde_json::to_vec(&self.report.cluster).expect("a Cluster has only text keys").into();
+        self.cluster_json.get_or_init(write).clone()
+    }
+}
+
+#[derive(Clone)]
+pub struct View {
+    pub(super) ready: bool,
+    pub(super) catalog: Arc<Catalog>,
+    pub(super) reports: OrdMap<FamilyId, Arc<Published>>,
+    pub(super) clusters: OrdMap<FamilyId, Arc<Cluster>>,
+    /// Name, then namespace.
+    pub(super) cluster_names: OrdSet<(Text, Text)>,
+    /// By target and cluster, since two clusters can refer to one object.
+    pub(super) deletions: OrdMap<(ObjectRef, Text), Arc<Deletion>>,
+    pub(super) leftovers: OrdMap<FamilyId, Arc<Leftovers>>,
+    pub(super) providers: Arc<Vec<Provider>>,
+    pub(super) malformed: OrdMap<ObjectRef, Text>,
+    /// Of the whole fleet, counted by the first reader who asks.
+    pub(super) summary: OnceLock<Summary>,
+}
+
+impl View {
+    pub(super) fn new(catalog: Arc<Catalog>) -> Self {
+        Self {
+            ready: false,
+            catalog,
+            reports: OrdMap::new(),
+            clusters: OrdMap::new(),
+            cluster_names: OrdSet::new(),
+            deletions: OrdMap::new(),
+            leftovers: OrdMap::new(),
+            providers: Arc::default(),
+            malformed: OrdMap::new(),
+            summary: OnceLock::new(),
+        }
+    }
+
+    /// Replaces or removes one family's report.
+    pub(super) fn put(&mut self, id: &FamilyId, published: Option<Published>) {
+        let name = id.cluster.clone().map(|name| (name, id.namespace.clone()));
+        let previous = self.reports.get(id).cloned();
+        let next = published.as_ref().map(|published| &published.report);
+        let deletions = next.map_or(&[][..], |report| &report.deletions);
+        let key = |deletion: &Deletion| (deletion.target.clone(), id.cluster.clone().unwrap_or_default());
+        for deletion in previous.iter().flat_map(|previous| &previous.report.deletions) {
+            self.deletions.remove(&key(deletion));
+        }
+        self.deletions.extend(deletions.iter().map(|deletion| (key(deletion), deletion.clone())));
+        let cluster = next.and_then(|report| report.cluster.clone());
+        match name {
+            Some(name) if cluster.is_none() => drop(self.cluster_names.remove(&name)),
+            Some(name) if !self.cluster_names.contains(&name) => drop(self.cluster_names.insert(name)),
+            _ => {}
+        }
+        set(&mut self.clusters, id, cluster);
+        set(&mut self.leftovers, id, next.and_then(|report| report.leftovers.clone()));
+        set(&mut self.reports, id, published.map(Arc::new));
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.ready
+    }
+
+    /// Where the API server serves a kind.
+    pub fn resource(&self, kind: &GroupKind) -> Option<Resource> {
+        Resource::of(kind, &self.catalog)
+    }
+
+    pub fn report(&self, id: &FamilyId) -> Option<&Arc<Published>> {
+        self.reports.get(id)
+    }
+
+    /// The namespaces that have a cluster or what is left of one.
+    pub fn namespaces(&self) -> impl Iterator<Item = &Text> {
+        let first_from = |namespace: Text| {
+            self.reports.get_next(&FamilyId { namespace, cluster: None }).map(|(id, _)| &id.namespace)
+        };
+        std::iter::successors(first_from(Text::default()), move |namespace| {
+            first_from(format!("{namespace}\0").into())
+        })
+    }
+
+    /// Why we cannot even find out which kinds there are.
+    pub(super) fn start_failure(&self) -> Option<&Gap> {
+        let sight = self.catalog.sight(&Scope::all(&CRD)).filter(|sight| !sight.listed)?;
+        sight.gap.as_ref().filter(|gap| gap.reason != GapReason::Listing)
+    }
+
+    pub fn require_ready(&self) -> Result<()> {
+        match self.start_failure() {
+            _ if self.ready => Ok(()),
+            Some(gap) => Err(Code::CannotTell.because(gap.message.clone())),
+            None => Err(Code::CannotTell
+                .because("the first list from the API server has not finished; try again shortly")),
+        }
+    }
+
+    /// Fails unless a kind has been listed in this namespace, or in every one that we read. With
+    /// `current` it must also be watched now, as it must be before we say that an object is not there.
+    pub(super) fn require_listed(
+        &self,
+        kind: &GroupKind,
+        namespace: Option<&Text>,
+        name: Option<&Text>,
+        current: bool,
+    ) -> Result<()> {
+        self.require_ready()?;
+        let scope = Scope { kind: kind.clone(), namespace: namespace.cloned(), name: name.cloned() };
+        let parts = || {
+            self.catalog
+                .sights()
+                .iter()
+                .filter(|(part, _)| part.kind == *kind && part.name.is_none() && namespace.is_none())
+        };
+        let sights: Vec<_> = self
+            .catalog
+            .sight(&scope)
+            .map_or_else(|| parts().map(|(_, sight)| sight).collect(), |sight| vec![sight]);
+        let doubted = sights.iter().find_map(|sight| {
+            Some((sight.stale_since(), sight.gap.as_ref().filter(|_| current || !sight.listed)?))
+        });
+        let place = namespace.map_or(String::new(), |namespace| format!(" in namespace {namespace}"));
+        let message = match (doubted, self.catalog.absence(&scope)) {
+            (Some((Some(since), gap)), _) => format!("our view of {kind}{place} has been stale since {since}: {}", gap.message),
+            (Some((None, gap)), _) => format!("cannot read {kind}{place}: {}", gap.message),
+            _ if !sights.is_empty() => return Ok(()),
+            (_, Lookup::Unobserved(gap)) => format!("cannot read {kind}{place}: {}", gap.message),
+            _ if *kind == *CLUSTER => "Cluster API is not installed: there is no CRD clusters.cluster.x-k8s.io. \
+                                       Point capi-status at a management cluster, with --context or --kubeconfig"
+                .into(),
+            _ => format!("there is no CRD for {kind}"),
+        };
+        Err(Code::CannotTell.because(message))
+    }
+}
+
+fn set<V: Clone>(map: &mut OrdMap<FamilyId, V>, id: &FamilyId, value: Option<V>) {
+    match value {
+        Some(value) => drop(map.insert(id.clone(), value)),
+        None if map.contains_key(id) => drop(map.remove(id)),
+        None => {}
+    }
+}

@@ -1,0 +1,368 @@
+//! Waits for a deletion or a condition, once for REST, GraphQL and the command line.
+
+use std::{str::FromStr, sync::Arc, time::Duration};
+
+use async_graphql::{Enum, ID, SimpleObject};
+use async_stream::try_stream;
+use futures::Stream;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, timeout_at};
+use utoipa::ToSchema;
+
+use super::{Code, Error, Fleet, Result, signals::FamilySignal, streams::RECHECK};
+use crate::domain::{
+    condition::{Condition, ConditionStatus},
+    deletion::{Blocker, Deletion, DeletionState},
+    ids::{CLUSTER, Class, FamilyId, ObjectRef},
+    member::ObjectStatus,
+    message::count,
+    report::Leftover,
+    sight::{GapReason, Scope},
+    text::Text,
+};
+
+/// Lets a blocker that is stuck at once clear by itself, as a pause does during a short upgrade.
+const STUCK_GRACE: SignedDuration = SignedDuration::from_secs(30);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Goal {
+    #[default]
+    Deleted,
+    Condition(String, ConditionStatus),
+}
+
+/// Reads `deleted` or `condition=TYPE[=STATUS]`, as kubectl does.
+impl FromStr for Goal {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let goal = match text.split('=').collect::<Vec<_>>()[..] {
+            ["deleted" | "delete"] => Some(Self::Deleted),
+            ["condition", "", ..] => None,
+            ["condition", r#type] => Some(Self::Condition(r#type.into(), ConditionStatus::True)),
+            ["condition", r#type, status] => {
+                ConditionStatus::parse(status).map(|status| Self::Condition(r#type.into(), status))
+            }
+            _ => None,
+        };
+        goal.ok_or_else(|| {
+            Code::BadRequest.because(format!(
+                "cannot wait for {text:?}; write deleted or condition=TYPE[=True|False|Unknown]"
+            ))
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct WaitRequest {
+    pub object: ObjectRef,
+    pub goal: Goal,
+    pub timeout: Duration,
+    pub fail_when_stuck: bool,
+    /// After a Cluster, also wait for what outlives it.
+    pub leftovers: bool,
+    /// From an earlier attempt at the same wait.
+    pub uid: Option<Text>,
+}
+
+/// The state of a wait.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct WaitUpdate {
+    /// Anything but WAITING is the last message.
+    pub outcome: WaitOutcome,
+    /// What is waited for.
+    pub object: ObjectRef,
+    /// The object that the wait is pinned to. Pass it when you retry. Null if it was never seen.
+    #[schema(value_type = Option<String>)]
+    pub uid: Option<ID>,
+    /// The object did not exist when the wait began, and has not since.
+    pub never_seen: bool,
+    /// Where things stand, in words.
+    pub message: String,
+    /// Null unless the object is being deleted.
+    pub deleting: Option<Deletion>,
+    /// What holds the object, or its leftovers, with remedies.
+    pub blockers: Vec<Blocker>,
+    /// The condition that is waited for. Null if the object does not have it.
+    pub condition: Option<Condition>,
+    /// What has outlived the Cluster, once that is gone.
+    pub leftovers: Vec<Leftover>,
+    /// Null while our view is current; else when we lost sight of something this answer rests on.
+    pub stale_since: Option<Timestamp>,
+}
+
+/// How a wait stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Enum, ToSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum WaitOutcome {
+    /// It goes on.
+    Waiting,
+    /// The object is confirmed gone, or has the condition.
+    Met,
+    /// The time is up.
+    TimedOut,
+    /// The deletion has been stuck for 30 seconds, and failWhenStuck was set.
+    Stuck,
+    /// We cannot see the object, or it is gone and can no longer have the condition.
+    CannotTell,
+}
+
+/// What one look at the object gives.
+struct Look {
+    update: WaitUpdate,
+    /// If the time ran out now, we could not say that the goal was missed.
+    blind: bool,
+    /// No signal will announce the next change.
+    recheck_after: Option<Duration>,
+}
+
+struct Waiter {
+    fleet: Arc<Fleet>,
+    request: WaitRequest,
+    signal: Option<FamilySignal>,
+    confirmed_gone: bool,
+}
+
+impl Fleet {
+    /// The wait's state now and after each change. The last one has its outcome.
+    pub fn wait(self: Arc<Self>, request: WaitRequest) -> impl Stream<Item = Result<WaitUpdate>> {
+        try_stream! {
+            if request.leftovers && !(request.object.is(&CLUSTER) && request.goal == Goal::Deleted) {
+                Err(Code::BadRequest.because("leftovers applies only to waiting for a Cluster to be deleted"))?;
+            }
+            let deadline = Instant::now() + request.timeout;
+            let mut waiter = Waiter { fleet: self, request, signal: None, confirmed_gone: false };
+            let mut sent = None;
+            loop {
+                let Look { mut update, blind, recheck_after } = Box::pin(waiter.look()).await?;
+                if update.outcome == WaitOutcome::Waiting && Instant::now() >= deadline {
+                    update.outcome = if blind { WaitOutcome::CannotTell } else { WaitOutcome::TimedOut };
+                }
+                let is_last = update.outcome != WaitOutcome::Waiting;
+                if sent.as_ref() != Some(&update) {
+                    sent = Some(update.clone());
+                    yield update;
+                }
+                if is_last {
+                    break;
+                }
+                let wake_at = recheck_after.map_or(deadline, |pause| deadline.min(Instant::now() + pause));
+                let _ = timeout_at(wake_at, waiter.changed()).await;
+            }
+        }
+    }
+}
+
+impl Waiter {
+    async fn changed(&mut self) {
+        match &mut self.signal {
+            Some(signal) => signal.changed().await,
+            None => std::future::pending().await,
+        }
+    }
+
+    async fn look(&mut self) -> Result<Look> {
+        let id = &self.request.object;
+        let of_cluster = || {
+            id.namespace
+                .clone()
+                .filter(|_| id.is(&CLUSTER))
+                .map(|namespace| FamilyId::new(namespace, id.name.clone()))
+        };
+        if let Some(family) = self.fleet.family_of(id).or_else(of_cluster)
+            && self.signal.as_ref().is_none_or(|signal| signal.id != family)
+        {
+            self.signal = Some(FamilySignal::new(&self.fleet, family));
+        }
+        let is_ours =
+            |status: &ObjectStatus| self.request.uid.as_ref().is_none_or(|uid| **uid == **status.member.uid);
+        match self.fleet.object(id).map(|status| status.filter(is_ours)) {
+            Ok(Some(status)) if !self.confirmed_gone => {
+                self.request.uid = Some(status.member.uid.as_str().into());
+                Ok(self.present(status))
+            }
+            Ok(_) => Ok(self.absent().await),
+            Err(error) if error.code == Code::CannotTell => Ok(self.blind(error)),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn waiting(&self, message: String) -> Look {
+        let update = WaitUpdate {
+            outcome: WaitOutcome::Waiting,
+            object: self.request.object.clone(),
+            uid: self.request.uid.as_deref().map(ID::from),
+            never_seen: self.request.uid.is_none(),
+            message,
+            deleting: None,
+            blockers: Vec::new(),
+            condition: None,
+            leftovers: Vec::new(),
+            stale_since: None,
+        };
+        Look { update, blind: false, recheck_after: None }
+    }
+
+    fn ended(&self, outcome: WaitOutcome, message: String) -> Look {
+        let mut look = self.waiting(message);
+        look.update.outcome = outcome;
+        look
+    }
+
+    /// An outage may end in time. A kind that we were never allowed or told to read will not.
+    fn blind(&self, error: Error) -> Look {
+        let (view, id) = (self.fleet.view(), &self.request.object);
+        let sight = view.catalog.sight(&Scope::only(id));
+        let refused = |reason| matches!(reason, GapReason::Forbidden | GapReason::NotRead);
+        let hopeless = sight
+            .is_none_or(|sight| !sight.listed && sight.gap.as_ref().is_some_and(|gap| refused(gap.reason)));
+        let outcome =
+            if hopeless && view.is_ready() { WaitOutcome::CannotTell } else { WaitOutcome::Waiting };
+        let mut look = self.ended(outcome, error.message);
+        look.update.stale_since = sight.and_then(|sight| sight.stale_since());
+        Look { blind: true, recheck_after: Some(RECHECK), ..look }
+    }
+
+    fn present(&self, status: ObjectStatus) -> Look {
+        let id = &self.request.object;
+        let mut look = match (&self.request.goal, &status.deleting) {
+            (Goal::Deleted, Some(deletion)) => self.waiting(deletion.message.clone()),
+            (Goal::Deleted, None) => self.waiting(format!("{id} is not being deleted")),
+            (Goal::Condition(r#type, wanted), _) => self.with_condition(&status, r#type, *wanted),
+        };
+        look.blind = status.stale_since.is_some();
+        look.update.stale_since = status.stale_since;
+        self.hold_against(&mut look, status.deleting.iter());
+        // Its own deletion is diagnosed on request, so the engine keeps no timer for it.
+        let due = status
+            .deleting
+            .iter()
+            .flat_map(|deletion| &deletion.blockers)
+            .filter(|b| !b.stuck)
+            .filter_map(|b| b.stuck_at)
+            .min();
+        look.recheck_after = look.recheck_after.or(due.map(|due| self.until(due)));
+        look.update.deleting = status.deleting;
+        look
+    }
+
+    fn with_condition(&self, status: &ObjectStatus, r#type: &str, wanted: ConditionStatus) -> Look {
+        let id = &self.request.object;
+        let mut conditions = status.member.conditions.iter().chain(&status.member.legacy_conditions);
+        let Some(condition) =
+            conditions.find(|c| c.r#type.eq_ignore_ascii_case(r#type) && c.deprecated.is_none())
+        else {
+            return self.waiting(format!("{id} has no condition {type}"));
+        };
+        let note = if condition.stale {
+            ", but that is stale".into()
+        } else {
+            condition.message.as_ref().map_or(String::new(), |m| format!(": {m}"))
+        };
+        let met = condition.status == wanted && !condition.stale && status.stale_since.is_none();
+        let outcome = if met { WaitOutcome::Met } else { WaitOutcome::Waiting };
+        let mut look = self
+            .ended(outcome, format!("{} of {id} is {}{note}", condition.r#type, condition.status.as_str()));
+        look.update.condition = Some(condition.clone());
+        look
+    }
+
+    async fn absent(&mut self) -> Look {
+        let (id, uid) = (&self.request.object, self.request.uid.as_ref());
+        let unconfirmed = |message| Look { recheck_after: Some(RECHECK), ..self.waiting(message) };
+        if self.request.goal != Goal::Deleted && uid.is_none() {
+            return unconfirmed(format!("{id} does not exist yet"));
+        }
+        match if self.confirmed_gone { Ok(true) } else { self.fleet.is_gone(id, uid).await } {
+            Err(error) => return self.blind(error),
+            Ok(false) => return unconfirmed(format!("{id} exists, and has not reached our cache yet")),
+            Ok(true) => self.confirmed_gone = true,
+        }
+        match (&self.request.goal, &self.request.uid) {
+            (Goal::Condition(..), _) => {
+                self.ended(WaitOutcome::CannotTell, format!("{id} was deleted before it had the condition"))
+            }
+            (Goal::Deleted, Some(_)) => self.after_deletion(format!("{id} is gone")),
+            (Goal::Deleted, None) => self.after_deletion(format!(
+                "{} does not exist, and was never seen by this wait",
+                id.qualified()
+            )),
+        }
+    }
+
+    fn after_deletion(&self, gone: String) -> Look {
+        let (view, id) = (self.fleet.view(), &self.request.object);
+        let family =
+            self.signal.as_ref().filter(|_| id.is(&CLUSTER)).and_then(|signal| view.report(&signal.id));
+        let report = family.map(|published| &published.report);
+        // The view can be a moment behind the index, and a later Cluster of this name has members of its own.
+        let is_behind = report
+            .and_then(|report| report.cluster.as_ref())
+            .is_some_and(|c| self.request.uid.as_deref() == Some(&c.uid));
+        // The garbage collector takes a moment over templates, which is worth a word only to those who wait for it.
+        let report = report.filter(|report| {
+            report.cluster.is_none() && (self.request.leftovers || report.leftovers.is_some())
+        });
+        let leftovers: Vec<_> = report.iter().flat_map(|report| Leftover::all(&report.family)).collect();
+        let message = if leftovers.is_empty() {
+            gone
+        } else {
+            format!("{gone}, and has left {} behind", count(leftovers.len(), "object"))
+        };
+        let mut look = self.waiting(message);
+        look.update.leftovers = leftovers;
+
+        let doubt = view.catalog.gaps().iter().find(|(scope, _)| {
+            Class::of(&scope.kind).can_be_member()
+                && view.catalog.crd_spec(&scope.kind).is_none_or(|spec| spec.is_namespaced())
+                && (scope.namespace.is_none() || scope.namespace == id.namespace)
+        });
+        match doubt.and_then(|(scope, sight)| Some((&scope.kind, sight, sight.gap.as_ref()?))) {
+            _ if !self.request.leftovers => look.update.outcome = WaitOutcome::Met,
+            _ if is_behind || !look.update.leftovers.is_empty() => {
+                self.hold_against(
+                    &mut look,
+                    report.iter().flat_map(|report| &report.deletions).map(|deletion| &**deletion),
+                );
+            }
+            Some((kind, sight, gap)) => {
+                look.update.message +=
+                    &format!(", but we cannot tell whether it left a {kind} behind: {}", gap.message);
+                if !sight.listed && gap.reason == GapReason::Forbidden {
+                    look.update.outcome = WaitOutcome::CannotTell;
+                }
+                (look.blind, look.recheck_after) = (true, Some(RECHECK));
+            }
+            None => look.update.outcome = WaitOutcome::Met,
+        }
+        look
+    }
+
+    /// Adds the deletions' blockers, and ends the wait if it should fail on them.
+    fn hold_against<'a>(&self, look: &mut Look, deletions: impl Iterator<Item = &'a Deletion>) {
+        for deletion in deletions {
+            look.update.blockers.extend(deletion.blockers.iter().cloned());
+            look.blind |= deletion.state == DeletionState::Unknown;
+            let fails = self.request.fail_when_stuck
+                && deletion.stale_since.is_none()
+                && look.update.outcome == WaitOutcome::Waiting;
+            match deletion.stuck_since.filter(|_| fails).and_then(|since| since.checked_add(STUCK_GRACE).ok())
+            {
+                Some(due) if due <= self.fleet.now() => look.update.outcome = WaitOutcome::Stuck,
+                Some(due) => {
+                    look.recheck_after =
+                        Some(self.until(due).min(look.recheck_after.unwrap_or(Duration::MAX)))
+                }
+                None => {}
+            }
+        }
+    }
+
+    fn until(&self, time: Timestamp) -> Duration {
+        time.duration_since(self.fleet.now())
+            .clamp(SignedDuration::from_millis(100), SignedDuration::from_mins(1))
+            .unsigned_abs()
+    }
+}

@@ -1,0 +1,127 @@
+//! The live source: reads what the engine needs from a Kubernetes API server, and never writes.
+
+mod connect;
+mod discovery;
+mod failure;
+mod heartbeat;
+mod lookups;
+mod watch;
+mod wire;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use anyhow::anyhow;
+pub use connect::{Connection, connect};
+use futures::FutureExt;
+use jiff::Timestamp;
+use tokio::{
+    sync::{mpsc, watch::Receiver},
+    task::{AbortHandle, JoinSet},
+};
+
+use super::Source;
+use crate::{
+    domain::{decode::Decoder, ids::CRD, sight::Scope, text::Text},
+    fleet::{Change, Engine, Fleet, Need, Needs, Reach, Settings},
+};
+
+/// How the live source finds out which kinds there are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kinds {
+    /// Watches the CRDs, which give the stored version. Without the permission, it uses discovery.
+    FromCrds,
+    /// Asks discovery, which is far quicker to start and needs no permission.
+    FromDiscovery,
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub reach: Reach,
+    pub kinds: Kinds,
+    /// Only this Cluster will be asked about, so the bulk of its neighbours need not be read.
+    pub only_cluster: Option<Text>,
+}
+
+/// What every reading task shares.
+struct Reader {
+    connection: Connection,
+    options: Options,
+    decoder: Decoder,
+    fleet: Arc<Fleet>,
+    changes_tx: mpsc::Sender<Change>,
+    /// When the API server last answered, if it has stopped doing so.
+    silence_tx: tokio::sync::watch::Sender<Option<Timestamp>>,
+    neighbours: tokio::sync::OnceCell<Option<String>>,
+}
+
+pub fn start(connection: Connection, options: Options, settings: Settings) -> anyhow::Result<Source> {
+    let engine = Engine::new(Settings {
+        hold: Settings::HOLD,
+        reach: Some(options.reach.clone()),
+        now: None,
+        ..settings
+    });
+    let (fleet, needs_rx) = (engine.fleet(), engine.needs());
+    let for_waits = connection.clone();
+    fleet.set_live_read(Box::new(move |resource, id| {
+        lookups::live_uid(for_waits.clone(), resource, id).boxed()
+    }));
+    Source::start(engine, |changes_tx| {
+        let decoder = Decoder::new(options.reach.table.clone());
+        let reader = Reader {
+            connection,
+            options,
+            decoder,
+            fleet,
+            changes_tx,
+            silence_tx: Default::default(),
+            neighbours: Default::default(),
+        };
+        Arc::new(reader).supervise(needs_rx)
+    })
+}
+
+impl Reader {
+    /// Keeps one task running for each read that the engine needs.
+    async fn supervise(self: Arc<Self>, mut needs_rx: Receiver<Needs>) -> anyhow::Error {
+        let mut tasks = JoinSet::new();
+        tasks.spawn(self.clone().heartbeat());
+        tasks.spawn(self.clone().confirm_claims(needs_rx.clone()));
+        let mut running: BTreeMap<Scope, (Need, AbortHandle)> = BTreeMap::new();
+        loop {
+            let reads = needs_rx.borrow_and_update().reads.clone();
+            for (_, (_, task)) in running.extract_if(.., |scope, (need, _)| reads.get(scope) != Some(need)) {
+                task.abort();
+            }
+            for (scope, need) in reads {
+                running.entry(scope).or_insert_with_key(|scope| {
+                    (need.clone(), tasks.spawn(self.clone().read(scope.clone(), need)))
+                });
+            }
+            tokio::select! {
+                changed = needs_rx.changed() => if changed.is_err() {
+                    return anyhow!("the engine has stopped");
+                },
+                Some(Err(ended)) = tasks.join_next() => if ended.is_panic() {
+                    return anyhow!("a watch has stopped: {ended}");
+                },
+            }
+        }
+    }
+
+    async fn read(self: Arc<Self>, scope: Scope, need: Need) {
+        if scope.name.is_some() {
+            return self.poll(scope, need.resource).await;
+        }
+        if scope.kind != *CRD || self.options.kinds == Kinds::FromCrds {
+            self.watch(&scope, &need.resource).await;
+        }
+        // Only the watch of CRDs ever returns, when it is not allowed.
+        self.discover(scope).await;
+    }
+
+    async fn send(&self, change: Change) {
+        // If the engine is gone, the supervisor is about to end this task.
+        let _ = self.changes_tx.send(change).await;
+    }
+}

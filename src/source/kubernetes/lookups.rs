@@ -1,0 +1,181 @@
+//! Reads of single objects: what a stalled deletion depends on, and confirmations that one is gone.
+
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
+
+use futures::StreamExt;
+use kube::api::ListParams;
+use tokio::{
+    sync::watch,
+    time::{sleep, timeout},
+};
+
+use super::{Connection, Reader, wire};
+use crate::{
+    domain::{
+        ids::{CLUSTER, Class, ObjectRef},
+        keys,
+        object::Object,
+        scene::Claim,
+        sight::{Gap, Scope},
+        text::Text,
+    },
+    fleet::{Change, Needs, Resource},
+};
+
+const DEADLINE: Duration = Duration::from_secs(5);
+/// How old the answer to a look-up can be.
+const POLL_INTERVAL: Duration = Duration::from_secs(10);
+const CONCURRENT_CONFIRMATIONS: usize = 4;
+/// More names than this would make too long a URL.
+const MAX_NEIGHBOURS: usize = 100;
+
+impl Connection {
+    pub(super) async fn within_deadline<T>(
+        &self,
+        resource: &Resource,
+        call: impl Future<Output = kube::Result<T>>,
+    ) -> Result<T, Gap> {
+        timeout(DEADLINE, call)
+            .await
+            .map_err(|_| self.silent())?
+            .map_err(|error| self.explain(&error, resource))
+    }
+
+    /// An object's metadata, or `None` if the API server says that this very object is not there.
+    async fn metadata(
+        &self,
+        resource: &Resource,
+        id: &ObjectRef,
+    ) -> Result<Option<kube::api::ObjectMeta>, Gap> {
+        // Names come from references and from callers, and must not reach other paths.
+        let is_name = |text: &str| {
+            !text.starts_with('.') && text.chars().all(|c| c.is_ascii_alphanumeric() || "-._:".contains(c))
+        };
+        if !id.namespace.iter().chain([&id.name]).all(|part| !part.is_empty() && is_name(part)) {
+            return Ok(None);
+        }
+        let api = wire::api(self.client.clone(), resource, id.namespace.as_ref());
+        let read = async {
+            match api.get_metadata(&id.name).await {
+                // A 404 for a path that is not served names no object.
+                Err(kube::Error::Api(status))
+                    if status.code == 404 && status.details.as_ref().is_some_and(|d| !d.name.is_empty()) =>
+                {
+                    Ok(None)
+                }
+                other => other.map(|object| Some(object.metadata)),
+            }
+        };
+        self.within_deadline(resource, read).await
+    }
+}
+
+pub async fn live_uid(
+    connection: Connection,
+    resource: Resource,
+    id: ObjectRef,
+) -> Result<Option<Text>, String> {
+    let metadata = connection.metadata(&resource, &id).await.map_err(|gap| gap.message)?;
+    Ok(metadata.map(|metadata| metadata.uid.unwrap_or_default().into()))
+}
+
+impl Reader {
+    /// Looks one object up again and again, for as long as a deletion depends on it.
+    pub(super) async fn poll(&self, scope: Scope, resource: Resource) {
+        let mut lost = None;
+        loop {
+            match self.look_up(&scope, &resource).await {
+                Ok(objects) => {
+                    lost = None;
+                    self.send(Change::Listed(scope.clone(), objects.into_iter().map(Arc::new).collect()))
+                        .await;
+                }
+                Err(gap) => self.report(&scope, gap, None, &mut lost).await,
+            }
+            sleep(POLL_INTERVAL).await;
+        }
+    }
+
+    async fn look_up(&self, scope: &Scope, resource: &Resource) -> Result<Vec<Object>, Gap> {
+        let connection = &self.connection;
+        let id = scope.kind.named(scope.namespace.clone(), scope.name.clone().unwrap_or_default());
+        let api = wire::api(connection.client.clone(), resource, scope.namespace.as_ref());
+        let decode =
+            |wire: &wire::Wire| self.decoder.decode_json(&resource.kind, &resource.version, &wire.json).ok();
+        if Class::of(&scope.kind) == Class::EndpointSlice {
+            let of_service = ListParams::default().labels(&format!("{}={}", keys::SERVICE_NAME, id.name));
+            return Ok(connection
+                .within_deadline(resource, api.list(&of_service))
+                .await?
+                .iter()
+                .filter_map(decode)
+                .collect());
+        }
+        let Some(metadata) = connection.metadata(resource, &id).await? else { return Ok(Vec::new()) };
+        if scope.kind.is_built_in() {
+            // A Secret's data is never asked for.
+            let manifest =
+                serde_json::json!({"apiVersion": "v1", "kind": scope.kind.kind, "metadata": metadata});
+            return Ok(self.decoder.decode(&manifest).into_iter().collect());
+        }
+        Ok(decode(&connection.within_deadline(resource, api.get(&id.name)).await?).into_iter().collect())
+    }
+
+    /// Until the first answers, checks with live reads the findings that rest on an absence.
+    pub(super) async fn confirm_claims(self: Arc<Self>, mut needs_rx: watch::Receiver<Needs>) {
+        let mut tried = BTreeSet::new();
+        while !self.fleet.view().is_ready() && needs_rx.changed().await.is_ok() {
+            let claims: Vec<_> = needs_rx
+                .borrow_and_update()
+                .claims
+                .iter()
+                .filter(|claim| tried.insert((*claim).clone()))
+                .cloned()
+                .collect();
+            // Many claims miss the same object, which is read once, before any of their subjects.
+            let mut gone = BTreeSet::new();
+            for missing in claims.iter().filter_map(|claim| claim.missing.clone()).collect::<BTreeSet<_>>() {
+                if self.exists(&missing).await == Some(false) {
+                    gone.insert(missing);
+                }
+            }
+            let plausible: Vec<_> = claims
+                .into_iter()
+                .filter(|claim| claim.missing.as_ref().is_none_or(|missing| gone.contains(missing)))
+                .collect();
+            futures::stream::iter(plausible)
+                .for_each_concurrent(CONCURRENT_CONFIRMATIONS, |claim| self.confirm(claim))
+                .await;
+        }
+    }
+
+    async fn confirm(&self, claim: Claim) {
+        if !self.fleet.view().is_ready() && self.exists(&claim.subject).await == Some(true) {
+            self.send(Change::Confirmed(claim)).await;
+        }
+    }
+
+    async fn exists(&self, id: &ObjectRef) -> Option<bool> {
+        let resource = self.fleet.view().resource(&id.group_kind())?;
+        Some(self.connection.metadata(&resource, id).await.ok()?.is_some())
+    }
+
+    /// A selector that leaves out the namespace's other clusters, and keeps objects without a label.
+    pub(super) async fn not_neighbours(&self, scope: &Scope) -> Option<String> {
+        let cluster = self.options.only_cluster.as_ref()?;
+        let find = || async {
+            let resource = self.fleet.view().resource(&CLUSTER)?;
+            let api = wire::api(self.connection.client.clone(), &resource, scope.namespace.as_ref());
+            let clusters = self
+                .connection
+                .within_deadline(&resource, api.list_metadata(&ListParams::default()))
+                .await
+                .ok()?;
+            let names = clusters.into_iter().filter_map(|other| other.metadata.name);
+            let others: Vec<_> =
+                names.filter(|name| **name != **cluster && name.len() <= 63).take(MAX_NEIGHBOURS).collect();
+            (!others.is_empty()).then(|| format!("{} notin ({})", keys::CLUSTER_NAME, others.join(",")))
+        };
+        self.neighbours.get_or_init(find).await.clone()
+    }
+}

@@ -1,0 +1,244 @@
+//! One kind's reflector, with the guards that tell when it is current.
+
+use std::{pin::pin, sync::Arc, time::Duration};
+
+use futures::{Stream, StreamExt, TryStreamExt};
+use http::{Request, Response, StatusCode};
+use http_body_util::{BodyExt, BodyStream, Full, StreamBody};
+use jiff::Timestamp;
+use kube::{
+    Client,
+    client::Body,
+    runtime::{
+        reflector::{self, Lookup as _, Store, reflector},
+        watcher::{self, Event, watcher},
+    },
+};
+use tokio::{
+    sync::{Notify, watch},
+    time::{Instant, sleep, sleep_until, timeout},
+};
+use tower::BoxError;
+
+use super::{
+    Reader,
+    failure::Backoff,
+    wire::{self, Stored, Wire},
+};
+use crate::{
+    domain::{
+        ids::{CRD, Class},
+        keys,
+        object::LinkRole,
+        sight::{Gap, GapReason, Scope},
+    },
+    fleet::{Change, Resource},
+};
+
+/// A watch is opened anew this often, which is also when withdrawn access shows.
+const WATCH_SECONDS: u32 = 55;
+/// For one page of a list, or the start of a watch.
+const REQUEST_DEADLINE: Duration = Duration::from_secs(90);
+/// A reopened watch catches up, or fails with 410, within this time.
+const SETTLING: Duration = Duration::from_millis(400);
+/// The watcher retries some errors from the same resourceVersion for ever; a new list gets past them.
+const FAILURES_BEFORE_RELIST: u32 = 3;
+
+impl Reader {
+    /// Returns only if CRDs may not be listed, so that discovery can take over.
+    pub(super) async fn watch(&self, scope: &Scope, resource: &Resource) {
+        let (opened, relist) = (Arc::new(Notify::new()), Notify::new());
+        let client = guarded(self.connection.client.clone(), opened.clone(), self.silence_tx.subscribe());
+        let (store, writer) = reflector::store();
+        let config = self.config(scope).await;
+        let mut events = pin!(reflector(
+            writer,
+            self.records(
+                wire::api(client, resource, scope.namespace.as_ref()),
+                config,
+                resource,
+                &store,
+                &relist
+            )
+        ));
+
+        let mut silence_rx = self.silence_tx.subscribe();
+        let (mut backoff, mut listed, mut lost) = (Backoff::default(), false, None);
+        let mut settled_at: Option<Instant> = None;
+        loop {
+            let (gap, since) = tokio::select! {
+                event = events.next() => match event.expect("a watcher never ends") {
+                    Ok(event) => {
+                        listed |= matches!(event, Event::InitDone);
+                        if matches!(event, Event::InitDone) {
+                            lost = None;
+                        }
+                        self.forward(scope, event, &store).await;
+                        continue;
+                    }
+                    Err(error) => {
+                        let gap = self.connection.explain_watch(&error, resource);
+                        if matches!(error, watcher::Error::WatchError(_)) && backoff.failures >= FAILURES_BEFORE_RELIST {
+                            relist.notify_one();
+                        }
+                        (gap, None)
+                    }
+                },
+                () = opened.notified() => {
+                    settled_at = Some(Instant::now() + SETTLING);
+                    continue;
+                }
+                () = sleep_until(settled_at.unwrap_or_else(Instant::now)), if settled_at.is_some() => {
+                    (settled_at, backoff) = (None, Backoff::default());
+                    if lost.take().is_some() {
+                        tracing::info!(kind = %scope.kind, "the watch is current again");
+                        self.send(Change::Resumed(scope.clone())).await;
+                    }
+                    continue;
+                }
+                Ok(()) = silence_rx.changed() => match *silence_rx.borrow_and_update() {
+                    Some(since) => (self.connection.silent(), Some(since)),
+                    None => continue,
+                },
+            };
+            if scope.kind == *CRD && gap.reason == GapReason::Forbidden && !listed {
+                return;
+            }
+            // Whatever was opened before this failure no longer counts.
+            settled_at = None;
+            let _ = futures::poll!(pin!(opened.notified()));
+            self.report(scope, gap, since, &mut lost).await;
+            if since.is_none() {
+                backoff.wait().await;
+            }
+        }
+    }
+
+    /// Tells the engine and the log of a gap, unless it is the one they already know.
+    pub(super) async fn report(
+        &self,
+        scope: &Scope,
+        gap: Gap,
+        since: Option<Timestamp>,
+        known: &mut Option<Gap>,
+    ) {
+        if known.as_ref() != Some(&gap) {
+            tracing::warn!(kind = %scope.kind, namespace = scope.namespace.as_deref(), "{}", gap.message);
+            *known = Some(gap.clone());
+            self.send(Change::Lost(scope.clone(), gap, since.unwrap_or_else(Timestamp::now))).await;
+        }
+    }
+
+    async fn config(&self, scope: &Scope) -> watcher::Config {
+        let config = watcher::Config::default().timeout(WATCH_SECONDS);
+        let is_numerous = ["Machine", "Config", "MachineSet", "MachineDeployment"]
+            .iter()
+            .any(|ending| scope.kind.kind.ends_with(ending));
+        match Class::of(&scope.kind) {
+            // A CRD's schemas take hundreds of kilobytes.
+            Class::Crd => config.page_size(50),
+            Class::Deployment => config.labels(keys::PROVIDER),
+            _ if is_numerous => {
+                watcher::Config { label_selector: self.not_neighbours(scope).await, ..config }
+            }
+            _ => config,
+        }
+    }
+
+    /// The watcher's events as compact records. An unchanged object keeps the record that we have.
+    fn records(
+        &self,
+        api: kube::Api<Wire>,
+        config: watcher::Config,
+        resource: &Resource,
+        store: &Store<Stored>,
+        relist: &Notify,
+    ) -> impl Stream<Item = watcher::Result<Event<Stored>>> {
+        let decode = move |wire: Wire| {
+            let object = self.decoder.decode_json(&resource.kind, &resource.version, &wire.json).ok()?;
+            let is_about_custom_object =
+                object.link(LinkRole::Subject).is_some_and(|subject| !subject.is_built_in());
+            let record =
+                (object.class != Class::Event || is_about_custom_object).then(|| Stored(Arc::new(object)))?;
+            Some(
+                store
+                    .get(&record.to_object_ref(()))
+                    .filter(|known| known.0 == record.0)
+                    .map_or(record, |known| Stored::clone(&known)),
+            )
+        };
+        let attempts = futures::stream::repeat(())
+            .flat_map(move |()| watcher(api.clone(), config.clone()).take_until(relist.notified()));
+        attempts.try_filter_map(move |event| {
+            std::future::ready(Ok(match event {
+                Event::Apply(wire) => decode(wire).map(Event::Apply),
+                Event::Delete(wire) => decode(wire).map(Event::Delete),
+                Event::InitApply(wire) => decode(wire).map(Event::InitApply),
+                Event::Init => Some(Event::Init),
+                Event::InitDone => Some(Event::InitDone),
+            }))
+        })
+    }
+
+    /// A list counts only once it is whole; the engine then works out what vanished meanwhile.
+    async fn forward(&self, scope: &Scope, event: Event<Stored>, store: &Store<Stored>) {
+        let change = match event {
+            Event::Apply(Stored(object)) => Change::Applied(object),
+            Event::Delete(Stored(object)) => Change::Deleted(object.id.clone()),
+            Event::InitDone => {
+                Change::Listed(scope.clone(), store.state().iter().map(|stored| stored.0.clone()).collect())
+            }
+            Event::Init | Event::InitApply(_) => return,
+        };
+        self.send(change).await;
+    }
+}
+
+/// A client for one watcher, which says nothing of a successful reconnect and sets no deadlines.
+/// This one signals each watch that opens, and cuts it off when the API server falls silent.
+fn guarded(client: Client, opened: Arc<Notify>, silence_rx: watch::Receiver<Option<Timestamp>>) -> Client {
+    let service = tower::service_fn(move |request: Request<Body>| {
+        let (client, opened, mut silence_rx) = (client.clone(), opened.clone(), silence_rx.clone());
+        async move {
+            let is_watch = request.uri().query().is_some_and(|query| query.contains("watch=true"));
+            silence_rx.mark_unchanged();
+            let mut silenced = Box::pin(async move {
+                while silence_rx.changed().await.is_ok() && silence_rx.borrow().is_none() {}
+            });
+            let answered = async {
+                let (head, body) = send_patiently(&client, request).await?.into_parts();
+                // A list is read whole here, so that the deadline covers its body.
+                let body = if is_watch { Ok(body) } else { Err(body.collect().await?.to_bytes()) };
+                Ok::<_, BoxError>((head, body))
+            };
+            let (head, body) = tokio::select! {
+                answer = timeout(REQUEST_DEADLINE, answered) => answer??,
+                () = &mut silenced => return Err(BoxError::from("it does not answer")),
+            };
+            let body = match body {
+                Ok(body) => StreamBody::new(BodyStream::new(body).take_until(silenced)).boxed_unsync(),
+                Err(bytes) => Full::new(bytes).map_err(|never| match never {}).boxed_unsync(),
+            };
+            if is_watch && head.status.is_success() {
+                opened.notify_one();
+            }
+            Ok(Response::from_parts(head, body))
+        }
+    });
+    Client::new(service, "")
+}
+
+/// A kind's first requests get a 429 while the API server fills its cache, which is no outage.
+pub(super) async fn send_patiently(client: &Client, request: Request<Body>) -> kube::Result<Response<Body>> {
+    let (head, _) = request.into_parts();
+    let send = || client.send(Request::from_parts(head.clone(), Body::empty()));
+    for pause in [20, 100, 400, 1000] {
+        match send().await? {
+            response if response.status() == StatusCode::TOO_MANY_REQUESTS => {
+                sleep(Duration::from_millis(pause)).await
+            }
+            response => return Ok(response),
+        }
+    }
+    send().await
+}
