@@ -1,1 +1,7 @@
-fn main() {}
+/// It gives memory back after a relist, which the system allocator does not.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    capi_status::cli::run()
+}

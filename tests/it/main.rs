@@ -3,4 +3,9 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod cases;
+mod documents;
 mod harness;
+mod offline;
+mod properties;
+mod replays;

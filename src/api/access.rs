@@ -1,0 +1,183 @@
+//! Asks Kubernetes who a caller is and what they may read. Any doubt is a refusal.
+
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+
+use k8s_openapi::api::{
+    authentication::v1::{TokenReview, TokenReviewSpec},
+    authorization::v1::{ResourceAttributes, SubjectAccessReview, SubjectAccessReviewSpec},
+};
+use kube::{Api, Client, api::PostParams};
+use moka::future::Cache;
+use ring::digest::{SHA256, digest};
+use tokio::{sync::Semaphore, time::timeout};
+
+use crate::{
+    domain::{ids::CORE_GROUP, text::Text},
+    fleet::{Code, Error, Result},
+};
+
+/// As long as Kubernetes' own delegating servers keep an answer.
+const CACHE_TIME: Duration = Duration::from_secs(10);
+const CACHE_ENTRIES: u64 = 50_000;
+const DEADLINE: Duration = Duration::from_secs(5);
+/// So that a flood of made-up tokens is not passed on to the API server at full force.
+const CONCURRENT_REVIEWS: usize = 16;
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Identity {
+    pub name: String,
+    uid: Option<String>,
+    groups: Option<Vec<String>>,
+    extra: Option<BTreeMap<String, Vec<String>>>,
+}
+
+/// The RBAC permissions that our answers are mapped to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Permission {
+    /// In one namespace, or in all.
+    ListClusters(Option<Text>),
+    GetCluster {
+        namespace: Text,
+        name: Text,
+    },
+    /// Provider health is made of Deployments.
+    ListDeployments,
+}
+
+impl Permission {
+    fn attributes(&self) -> ResourceAttributes {
+        let (verb, group, resource, namespace, name) = match self {
+            Self::ListClusters(namespace) => ("list", CORE_GROUP, "clusters", namespace.as_ref(), None),
+            Self::GetCluster { namespace, name } => {
+                ("get", CORE_GROUP, "clusters", Some(namespace), Some(name.to_string()))
+            }
+            Self::ListDeployments => ("list", "apps", "deployments", None, None),
+        };
+        ResourceAttributes {
+            verb: Some(verb.into()),
+            group: Some(group.into()),
+            resource: Some(resource.into()),
+            namespace: namespace.map(ToString::to_string),
+            name,
+            ..ResourceAttributes::default()
+        }
+    }
+
+    /// Says what is needed, in words that do not depend on what exists.
+    pub fn refusal(&self) -> Error {
+        let ResourceAttributes { verb, group, resource, namespace, name, .. } = self.attributes();
+        let resource = format!("{}.{}", resource.unwrap_or_default(), group.unwrap_or_default());
+        let name = name.map_or(String::new(), |name| format!(" {name}"));
+        let place = namespace.map_or("all namespaces".into(), |namespace| format!("namespace {namespace}"));
+        let (verb, resource) = (verb.unwrap_or_default(), resource.trim_end_matches('.'));
+        Code::Forbidden.because(format!("this needs the permission to {verb} {resource}{name} in {place}"))
+    }
+}
+
+/// TokenReviews and SubjectAccessReviews, cached briefly.
+pub struct Reviewer {
+    client: Client,
+    audiences: Vec<String>,
+    identities_by_token_hash: Cache<Vec<u8>, Option<Arc<Identity>>>,
+    decisions: Cache<(Arc<Identity>, Permission), bool>,
+    reviews: Semaphore,
+}
+
+impl Reviewer {
+    /// With no audiences, tokens for the API server itself are accepted.
+    pub fn new(client: Client, audiences: Vec<String>) -> Self {
+        Self {
+            client,
+            audiences,
+            identities_by_token_hash: Cache::builder()
+                .time_to_live(CACHE_TIME)
+                .max_capacity(CACHE_ENTRIES)
+                .build(),
+            decisions: Cache::builder().time_to_live(CACHE_TIME).max_capacity(CACHE_ENTRIES).build(),
+            reviews: Semaphore::new(CONCURRENT_REVIEWS),
+        }
+    }
+
+    pub(super) async fn identify(&self, token: &str) -> Result<Arc<Identity>> {
+        let hash = digest(&SHA256, token.as_bytes()).as_ref().to_vec();
+        let identity = match self.identities_by_token_hash.get(&hash).await {
+            Some(cached) => cached,
+            None => self
+                .identities_by_token_hash
+                .try_get_with(hash, Box::pin(self.review_token(token)))
+                .await
+                .map_err(Arc::unwrap_or_clone)?,
+        };
+        identity.ok_or_else(|| {
+            Code::Unauthenticated.because("Kubernetes does not accept this token; it may have expired")
+        })
+    }
+
+    async fn review_token(&self, token: &str) -> Result<Option<Arc<Identity>>> {
+        let audiences = Some(self.audiences.clone()).filter(|audiences| !audiences.is_empty());
+        let review = TokenReview {
+            spec: TokenReviewSpec { token: token.to_string().into(), audiences },
+            ..TokenReview::default()
+        };
+        let status = self
+            .ask(Api::all(self.client.clone()).create(&PostParams::default(), &review))
+            .await?
+            .status
+            .unwrap_or_default();
+        // An authenticator that knows nothing of audiences accepts a token that was meant for someone else.
+        let for_us = self.audiences.is_empty()
+            || status.audiences.iter().flatten().any(|audience| self.audiences.contains(audience));
+        let user = status.user.filter(|_| for_us && status.authenticated == Some(true));
+        Ok(user.and_then(|user| {
+            Some(Arc::new(Identity {
+                name: user.username?,
+                uid: user.uid,
+                groups: user.groups,
+                extra: user.extra,
+            }))
+        }))
+    }
+
+    pub(super) async fn allows(&self, identity: &Arc<Identity>, permission: &Permission) -> Result<bool> {
+        let key = (identity.clone(), permission.clone());
+        match self.decisions.get(&key).await {
+            Some(cached) => Ok(cached),
+            None => self
+                .decisions
+                .try_get_with(key, Box::pin(self.review_access(identity, permission)))
+                .await
+                .map_err(Arc::unwrap_or_clone),
+        }
+    }
+
+    async fn review_access(&self, identity: &Identity, permission: &Permission) -> Result<bool> {
+        let spec = SubjectAccessReviewSpec {
+            user: Some(identity.name.clone()),
+            uid: identity.uid.clone(),
+            groups: identity.groups.clone(),
+            extra: identity.extra.clone(),
+            resource_attributes: Some(permission.attributes()),
+            non_resource_attributes: None,
+        };
+        let review = SubjectAccessReview { spec, ..SubjectAccessReview::default() };
+        let review = self.ask(Api::all(self.client.clone()).create(&PostParams::default(), &review)).await?;
+        Ok(review.status.is_some_and(|status| status.allowed))
+    }
+
+    /// The library's error is not passed on, since it could quote the review and with it the token.
+    async fn ask<T>(&self, review: impl Future<Output = kube::Result<T>>) -> Result<T> {
+        let in_turn = async {
+            let _turn = self.reviews.acquire().await;
+            review.await
+        };
+        let why = match timeout(DEADLINE, in_turn).await {
+            Ok(Ok(answer)) => return Ok(answer),
+            Ok(Err(kube::Error::Api(status))) if status.code == 403 => {
+                "our own account lacks the role system:auth-delegator".into()
+            }
+            Ok(Err(kube::Error::Api(status))) => format!("the API server answers {}", status.code),
+            Ok(Err(_)) | Err(_) => "the API server does not answer".into(),
+        };
+        Err(Code::CannotTell.because(format!("cannot check your access: {why}")))
+    }
+}

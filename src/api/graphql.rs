@@ -1,0 +1,164 @@
+//! The GraphQL API: the schema, the guard in front of it, and its transports.
+
+mod guard;
+mod http;
+mod query;
+mod socket;
+mod subscription;
+
+use std::{
+    hash::{BuildHasher, RandomState},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
+
+use async_graphql::{Context, EmptyMutation, ErrorExtensions, Request, Response, Schema};
+use futures::{StreamExt, stream::BoxStream};
+pub(super) use http::routes;
+
+use super::{Session, limits, problem::status_of};
+use crate::fleet::{Code, Error};
+
+type FleetSchema = Schema<query::Query, EmptyMutation, subscription::Subscription>;
+
+fn schema() -> FleetSchema {
+    // The guard applies the other limits, before the library's own checks expand any fragment.
+    Schema::build(query::Query, EmptyMutation, subscription::Subscription)
+        .limit_recursive_depth(2 * limits::DEPTH)
+        .limit_directives(limits::DIRECTIVES_PER_FIELD)
+        .finish()
+}
+
+/// The schema in GraphQL's own language.
+pub fn sdl() -> String {
+    schema().sdl()
+}
+
+/// Runs operations for every transport.
+pub(super) struct Executor {
+    schema: FleetSchema,
+    guard: guard::Guard,
+}
+
+impl Default for Executor {
+    fn default() -> Self {
+        Self { schema: schema(), guard: guard::Guard::default() }
+    }
+}
+
+/// What the resolvers of one operation share.
+struct Operation {
+    session: Session,
+    /// How much each object counts, which is more than one for a query with very many fields.
+    weight: usize,
+    objects: AtomicUsize,
+}
+
+impl Executor {
+    fn admit(
+        &self,
+        session: Session,
+        request: &mut Request,
+    ) -> Result<(Arc<Operation>, guard::Shape), Box<Response>> {
+        let shape = self.guard.admit(request).map_err(|error| Response::from_errors(vec![error]))?;
+        let weight = shape.fields.div_ceil(limits::FIELDS_PER_OBJECT).max(1);
+        let operation = Arc::new(Operation { session, weight, objects: AtomicUsize::new(0) });
+        request.data.insert(operation.clone());
+        Ok((operation, shape))
+    }
+
+    async fn execute(&self, session: Session, mut request: Request) -> Response {
+        match self.admit(session, &mut request) {
+            Ok((_, shape)) if shape.subscription.is_some() => refusal(
+                Code::BadRequest
+                    .because("a subscription needs a WebSocket, or the header Accept: text/event-stream"),
+            ),
+            Ok(_) => with_codes(self.schema.execute(request).await),
+            Err(response) => *response,
+        }
+    }
+
+    fn execute_stream(&self, session: Session, mut request: Request) -> BoxStream<'static, Response> {
+        let (operation, shape) = match self.admit(session, &mut request) {
+            Ok(admitted) => admitted,
+            Err(response) => return futures::stream::iter([*response]).boxed(),
+        };
+        // A state stream sends nothing when only fields that were not selected have changed.
+        let skips_repeats = matches!(shape.subscription.as_deref(), Some("cluster" | "providers" | "wait"));
+        let (hasher, mut last_sent) = (RandomState::new(), None);
+        let responses = self.schema.execute_stream(request).filter_map(move |response| {
+            operation.objects.store(0, Ordering::Relaxed);
+            let is_repeat = skips_repeats && response.is_ok() && {
+                let hash = Some(hasher.hash_one(serde_json::to_vec(&response.data).ok()));
+                std::mem::replace(&mut last_sent, hash) == hash
+            };
+            std::future::ready((!is_repeat).then(|| with_codes(response)))
+        });
+        responses.boxed()
+    }
+}
+
+/// The library's own errors are all about the request.
+fn with_codes(mut response: Response) -> Response {
+    for error in response.errors.iter_mut().filter(|error| error.extensions.is_none()) {
+        error.extensions = Code::BadRequest.because("").extend().extensions;
+    }
+    response
+}
+
+fn refusal(error: Error) -> Response {
+    Response::from_errors(vec![server_error(error)])
+}
+
+fn server_error(error: Error) -> async_graphql::ServerError {
+    let extensions = error.extend().extensions;
+    async_graphql::ServerError { extensions, ..async_graphql::ServerError::new(error.message, None) }
+}
+
+impl ErrorExtensions for Error {
+    fn extend(&self) -> async_graphql::Error {
+        async_graphql::Error::new(&self.message).extend_with(|_, extensions| {
+            extensions.set("code", async_graphql::to_value(self.code).unwrap_or_default());
+            extensions.set("status", status_of(self.code).as_u16());
+        })
+    }
+}
+
+/// A resolver's error, which keeps its code on the way out.
+#[derive(Clone)]
+struct Failure(Error);
+
+/// The library's macros know a fallible resolver by this name.
+type Result<T, E = Failure> = std::result::Result<T, E>;
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+impl From<Failure> for async_graphql::Error {
+    fn from(failure: Failure) -> Self {
+        failure.0.extend()
+    }
+}
+
+fn session<'a>(context: &Context<'a>) -> &'a Session {
+    &context.data_unchecked::<Arc<Operation>>().session
+}
+
+/// Counts objects against the answer's limit, before they are built.
+fn charge(context: &Context, objects: usize) -> Result<()> {
+    let operation = context.data_unchecked::<Arc<Operation>>();
+    let cost = objects * operation.weight;
+    if operation.objects.fetch_add(cost, Ordering::Relaxed) + cost > limits::OBJECTS {
+        let message = format!(
+            "the answer would hold more than {} objects; ask for a smaller page, or fewer fields",
+            limits::OBJECTS
+        );
+        return Err(Code::TooLarge.because(message).into());
+    }
+    Ok(())
+}

@@ -1,0 +1,102 @@
+//! The subscriptions. Their comments are what GraphiQL shows.
+
+use std::sync::Arc;
+
+use async_graphql::{Context, ErrorExtensions, ID, Subscription};
+use futures::{Stream, TryStreamExt};
+
+use super::{Result, query::text, session};
+use crate::{
+    api::session::{Updates, WaitArguments},
+    domain::provider::Provider,
+    fleet::{ClusterUpdate, ClustersUpdate, ConditionChange, ConditionFilter, DeletionsUpdate, WaitUpdate},
+};
+
+pub struct Subscription;
+
+fn resolved<T>(updates: Updates<T>) -> Result<impl Stream<Item = async_graphql::Result<T>>> {
+    Ok(updates?.map_err(|error| error.extend()))
+}
+
+/// Each stream starts with the current state, so after a break, or an error with the code RESUBSCRIBE, just subscribe again.
+#[Subscription]
+impl Subscription {
+    /// The Cluster now, then after each change, until it is gone.
+    async fn cluster(
+        &self,
+        context: &Context<'_>,
+        #[graphql(desc = "Its name.")] name: String,
+        #[graphql(desc = "Its namespace. Without it, the name must be in exactly one.")] namespace: Option<
+            String,
+        >,
+    ) -> Result<impl Stream<Item = async_graphql::Result<ClusterUpdate>>> {
+        resolved(session(context).watch_cluster(&name.into(), text(namespace).as_ref()).await)
+    }
+
+    /// The matching conditions now (initial: true), then each change of status, reason or message, in order.
+    async fn condition_changes(
+        &self,
+        context: &Context<'_>,
+        #[graphql(desc = "Only this namespace.")] namespace: Option<String>,
+        #[graphql(desc = "Only Clusters with this name, and their members.")] cluster: Option<String>,
+        #[graphql(desc = "Only this kind, as kubectl takes it.")] kind: Option<String>,
+        #[graphql(desc = "Only conditions of this type.")] r#type: Option<String>,
+    ) -> Result<impl Stream<Item = async_graphql::Result<Arc<ConditionChange>>>> {
+        let filter = ConditionFilter { namespace: text(namespace), cluster: text(cluster), kind, r#type };
+        resolved(session(context).condition_changes(filter).await)
+    }
+
+    /// All Clusters now, then those that change.
+    async fn clusters(
+        &self,
+        context: &Context<'_>,
+        #[graphql(desc = "Only this namespace.")] namespace: Option<String>,
+    ) -> Result<impl Stream<Item = async_graphql::Result<ClustersUpdate>>> {
+        resolved(session(context).watch_clusters(text(namespace)).await)
+    }
+
+    /// All deletions now, then those that start, change or end.
+    async fn deletions(
+        &self,
+        context: &Context<'_>,
+        #[graphql(desc = "Only this namespace.")] namespace: Option<String>,
+    ) -> Result<impl Stream<Item = async_graphql::Result<DeletionsUpdate>>> {
+        resolved(session(context).watch_deletions(text(namespace)).await)
+    }
+
+    /// All providers now, and again whenever one changes.
+    async fn providers(
+        &self,
+        context: &Context<'_>,
+    ) -> Result<impl Stream<Item = async_graphql::Result<Vec<Provider>>>> {
+        resolved(session(context).watch_providers().await)
+    }
+
+    /// Waits for a Cluster or any member to be gone, or to have a condition. The last message has the outcome.
+    #[expect(clippy::too_many_arguments, reason = "each is a GraphQL argument")]
+    async fn wait(
+        &self,
+        context: &Context<'_>,
+        #[graphql(default = "Cluster", desc = "As kubectl takes it.")] kind: String,
+        #[graphql(desc = "Its name.")] name: String,
+        #[graphql(desc = "Its namespace.")] namespace: String,
+        #[graphql(name = "for", desc = "deleted (the default), or condition=TYPE[=STATUS].")] goal: Option<
+            String,
+        >,
+        #[graphql(desc = "From 0s to 24h; 30m if left out.")] timeout: Option<String>,
+        #[graphql(default, desc = "End the wait once the deletion has been stuck for 30 seconds.")]
+        fail_when_stuck: bool,
+        #[graphql(default, desc = "After a Cluster is gone, also wait for what has outlived it.")] leftovers: bool,
+        #[graphql(
+            desc = "The uid from an earlier attempt, so that a new object of the same name does not count."
+        )]
+        uid: Option<ID>,
+    ) -> Result<impl Stream<Item = async_graphql::Result<WaitUpdate>>> {
+        let (namespace, name, uid) = (namespace.into(), name.into(), text(uid.map(|uid| uid.0)));
+        resolved(
+            session(context)
+                .wait(WaitArguments { kind, namespace, name, goal, timeout, fail_when_stuck, leftovers, uid })
+                .await,
+        )
+    }
+}

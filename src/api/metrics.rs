@@ -1,0 +1,181 @@
+//! Prometheus metrics. Every label has a bounded set of values, and none names a namespace or a cluster.
+
+use std::{collections::BTreeMap, fmt, sync::Arc, time::Instant};
+
+use async_graphql::resolver_utils::EnumType;
+use axum::{
+    extract::{MatchedPath, Request},
+    http::StatusCode,
+};
+use prometheus_client::{
+    collector::Collector,
+    encoding::{DescriptorEncoder, EncodeLabelSet, EncodeMetric},
+    metrics::{
+        MetricType,
+        family::Family,
+        gauge::{ConstGauge, Gauge},
+        histogram::{Histogram, exponential_buckets},
+    },
+    registry::Registry,
+};
+
+use crate::{
+    domain::{
+        condition::Verdict,
+        deletion::{Cause, DeletionState},
+    },
+    fleet::{Fleet, Visible},
+};
+
+pub struct Metrics {
+    registry: Registry,
+    requests: Family<RequestLabels, Histogram, fn() -> Histogram>,
+    pub streams: Gauge,
+}
+
+#[derive(Clone, Debug, Hash, PartialEq, Eq, EncodeLabelSet)]
+struct RequestLabels {
+    /// The route's pattern, never the path that was asked for.
+    route: String,
+    status: u16,
+}
+
+impl Metrics {
+    pub fn new(fleet: Arc<Fleet>) -> Self {
+        let requests = Family::new_with_constructor(
+            (|| Histogram::new(exponential_buckets(0.0005, 4.0, 8))) as fn() -> Histogram,
+        );
+        let (mut registry, streams) = (Registry::with_prefix("capi_status"), Gauge::default());
+        registry.register(
+            "http_request_duration_seconds",
+            "Time until a response's headers",
+            requests.clone(),
+        );
+        registry.register("streams", "Open subscriptions, watches and waits", streams.clone());
+        registry.register_collector(Box::new(FleetCollector(fleet)));
+        Self { registry, requests, streams }
+    }
+
+    pub fn start(&self, request: &Request) -> (String, Instant) {
+        (
+            request.extensions().get::<MatchedPath>().map_or("other", MatchedPath::as_str).into(),
+            Instant::now(),
+        )
+    }
+
+    pub fn finish(&self, (route, start): (String, Instant), status: StatusCode) {
+        tracing::debug!(route, status = status.as_u16(), "answered");
+        self.requests
+            .get_or_create(&RequestLabels { route, status: status.as_u16() })
+            .observe(start.elapsed().as_secs_f64());
+    }
+
+    pub fn encode(&self) -> String {
+        let mut text = String::new();
+        prometheus_client::encoding::text::encode(&mut text, &self.registry)
+            .expect("writing to a String cannot fail");
+        text
+    }
+}
+
+/// Reads the fleet when it is scraped, so these figures are the ones that the APIs give.
+struct FleetCollector(Arc<Fleet>);
+
+impl fmt::Debug for FleetCollector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("FleetCollector")
+    }
+}
+
+type Series = (Vec<(&'static str, String)>, i64);
+
+/// One series for each value of an enum, named as in the APIs.
+fn per_value<E: EnumType>(label: &'static str, measure: impl Fn(E) -> i64) -> Vec<Series> {
+    E::items().iter().map(|item| (vec![(label, item.name.to_string())], measure(item.value))).collect()
+}
+
+impl Collector for FleetCollector {
+    fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
+        let (view, now) = (self.0.view(), self.0.now());
+        let age = |since: jiff::Timestamp| now.duration_since(since).as_secs().max(0);
+        let mut gauge = |name, help, series: Vec<Series>| {
+            let mut family = encoder.encode_descriptor(name, help, None, MetricType::Gauge)?;
+            series
+                .into_iter()
+                .try_for_each(|(labels, value)| ConstGauge::new(value).encode(family.encode_family(&labels)?))
+        };
+
+        // A kind that is watched in several namespaces counts as its worst.
+        let mut watches: BTreeMap<_, (i64, i64, i64)> = BTreeMap::new();
+        for watch in view.coverage(&Visible::All) {
+            let (current, stale, malformed) =
+                watches.entry(vec![("group", watch.api_group), ("kind", watch.kind)]).or_insert((1, 0, 0));
+            *current = i64::from(watch.current).min(*current);
+            *stale = if watch.current { *stale } else { age(watch.since).max(*stale) };
+            *malformed += watch.malformed.len() as i64;
+        }
+        let per_kind = |pick: fn(&(i64, i64, i64)) -> i64| {
+            watches.iter().map(|(labels, values)| (labels.clone(), pick(values))).collect()
+        };
+        gauge(
+            "watch_current",
+            "Whether a kind is fully listed and changes reach us.",
+            per_kind(|values| values.0),
+        )?;
+        gauge(
+            "watch_stale_seconds",
+            "For how long a kind has not been current.",
+            per_kind(|values| values.1),
+        )?;
+        gauge(
+            "malformed_objects",
+            "Objects that could be decoded only in part.",
+            per_kind(|values| values.2),
+        )?;
+
+        // Zeros would read as good news while we cannot tell.
+        let Ok(summary) = view.summary(None, &Visible::All) else { return Ok(()) };
+        let clusters = |health| match health {
+            Verdict::Fine => summary.clusters.fine,
+            Verdict::Busy => summary.clusters.busy,
+            Verdict::Unknown => summary.clusters.unknown,
+            Verdict::Problem => summary.clusters.problem,
+        };
+        let in_state =
+            |state: DeletionState| view.all_deletions().filter(move |deletion| deletion.state == state);
+        let blockers = |cause: Cause| {
+            view.all_deletions().flat_map(|deletion| &deletion.blockers).filter(|b| b.cause == cause).count()
+                as i64
+        };
+        gauge("clusters", "Clusters by health.", per_value("health", |health| clusters(health) as i64))?;
+        gauge(
+            "deletions",
+            "Deletions by state.",
+            per_value("state", |state| in_state(state).count() as i64),
+        )?;
+        gauge("blockers", "Blockers by cause.", per_value("cause", blockers))?;
+        let oldest = |state| in_state(state).map(|deletion| age(deletion.since)).max().unwrap_or(0);
+        gauge(
+            "oldest_deletion_age_seconds",
+            "The age of the oldest deletion in each state.",
+            per_value("state", oldest),
+        )?;
+        gauge(
+            "clusters_with_leftovers",
+            "Clusters that are gone and have left objects behind.",
+            vec![(vec![], summary.leftovers as i64)],
+        )?;
+
+        let mut providers: BTreeMap<_, i64> = BTreeMap::new();
+        for provider in view.providers(&Visible::Only([].into())).unwrap_or_default() {
+            if let Some(healthy) = provider.healthy {
+                *providers.entry(vec![("provider", provider.name)]).or_insert(1) &= i64::from(healthy);
+            }
+        }
+        gauge(
+            "provider_healthy",
+            "Whether all Deployments of a provider are healthy. Absent if we cannot see them.",
+            providers.into_iter().collect(),
+        )
+    }
+}

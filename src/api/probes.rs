@@ -1,0 +1,36 @@
+//! Liveness, readiness and metrics. They need no token, and name no tenant.
+
+use std::sync::Arc;
+
+use axum::{
+    Router,
+    extract::State,
+    http::{StatusCode, header},
+    response::IntoResponse,
+    routing::get,
+};
+
+use super::Api;
+
+pub fn routes() -> Router<Arc<Api>> {
+    Router::new()
+        .route("/healthz", get("ok\n"))
+        .route("/readyz", get(readiness))
+        .route("/metrics", get(metrics))
+}
+
+/// Once ready, a replica stays so through an outage: its last known state is still worth having.
+async fn readiness(State(api): State<Arc<Api>>) -> (StatusCode, String) {
+    match api.fleet.view().require_ready() {
+        Ok(()) if api.shutdown.is_cancelled() => (StatusCode::SERVICE_UNAVAILABLE, "shutting down\n".into()),
+        Ok(()) => (StatusCode::OK, "ok\n".into()),
+        Err(error) => (StatusCode::SERVICE_UNAVAILABLE, format!("{error}\n")),
+    }
+}
+
+async fn metrics(State(api): State<Arc<Api>>) -> impl IntoResponse {
+    (
+        [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")],
+        api.metrics.encode(),
+    )
+}

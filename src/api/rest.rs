@@ -1,0 +1,132 @@
+//! The REST API. One registration gives both a route and its entry in the OpenAPI document.
+
+mod clusters;
+mod fleet;
+mod objects;
+mod waits;
+mod watch;
+
+use std::sync::Arc;
+
+use axum::{
+    Router,
+    extract::{self, FromRequestParts},
+    http::{header, request::Parts},
+    routing::get,
+};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use utoipa::{
+    OpenApi, ToSchema,
+    openapi::{
+        self, ContentBuilder, Ref, ResponseBuilder,
+        security::{Http, HttpAuthScheme, SecurityScheme},
+    },
+};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{Api, Problem};
+use crate::fleet::{self as model, Code};
+
+type Answer<T> = Result<axum::Json<T>, Problem>;
+
+/// A list that is short enough to need no pages.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct List<T> {
+    /// All its entries.
+    pub items: Vec<T>,
+}
+
+#[derive(OpenApi)]
+#[openapi(
+    info(
+        title = "capi-status",
+        description = "What a Cluster API deletion is waiting for, why, and what to do about it. Fields have the same names and meanings as in GraphQL."
+    ),
+    components(schemas(Problem, model::ConditionChange, model::ClustersUpdate, model::DeletionsUpdate)),
+    security((), ("token" = []))
+)]
+struct Document;
+
+fn split() -> (Router<Arc<Api>>, openapi::OpenApi) {
+    let (router, mut document) = OpenApiRouter::with_openapi(Document::openapi())
+        .routes(routes!(clusters::list_clusters))
+        .routes(routes!(clusters::find_cluster))
+        .routes(routes!(clusters::list_machines))
+        .routes(routes!(clusters::list_tree))
+        .routes(routes!(objects::find_object))
+        .routes(routes!(objects::locate_objects))
+        .routes(routes!(waits::wait_for_cluster))
+        .routes(routes!(waits::wait_for_object))
+        .routes(routes!(fleet::list_deletions))
+        .routes(routes!(fleet::list_leftovers))
+        .routes(routes!(fleet::list_common_causes))
+        .routes(routes!(fleet::list_providers))
+        .routes(routes!(fleet::list_coverage))
+        .routes(routes!(fleet::find_summary))
+        .routes(routes!(fleet::take_snapshot))
+        .routes(routes!(watch::watch))
+        .split_for_parts();
+    add_common_errors(&mut document);
+    (router, document)
+}
+
+pub fn document() -> openapi::OpenApi {
+    split().1
+}
+
+pub(super) fn routes() -> Router<Arc<Api>> {
+    let (router, document) = split();
+    let json = bytes::Bytes::from(document.to_json().expect("the document has only text keys"));
+    router.route("/openapi.json", get(([(header::CONTENT_TYPE, "application/json")], json)))
+}
+
+fn add_common_errors(document: &mut openapi::OpenApi) {
+    let errors = [
+        ("400", "A parameter is malformed, or matches several kinds."),
+        ("401", "The token is missing or not accepted."),
+        ("403", "The caller may not read this, whether or not it exists."),
+        ("404", "It does not exist."),
+        ("429", "The caller has too many streams and waits open."),
+        ("503", "We cannot tell."),
+    ];
+    for operation in document.paths.paths.values_mut().filter_map(|path| path.get.as_mut()) {
+        for (status, description) in errors {
+            let described = || ResponseBuilder::new().description(description).build().into();
+            if let openapi::RefOr::T(response) =
+                operation.responses.responses.entry(status.into()).or_insert_with(described)
+            {
+                let problem = ContentBuilder::new().schema(Some(Ref::from_schema_name("Problem"))).build();
+                response.content.insert("application/problem+json".into(), problem.into());
+            }
+        }
+    }
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    document.components.get_or_insert_default().add_security_scheme("token", bearer);
+}
+
+/// axum's extractor, with its refusal as a problem document.
+struct Query<T>(T);
+
+impl<T: DeserializeOwned, S: Sync + Send> FromRequestParts<S> for Query<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        let query = extract::Query::try_from_uri(&parts.uri)
+            .map_err(|refusal| Code::BadRequest.because(refusal.body_text()))?;
+        Ok(Self(query.0))
+    }
+}
+
+/// axum's extractor, with its refusal as a problem document.
+struct Path<T>(T);
+
+impl<T: DeserializeOwned + Send, S: Sync + Send> FromRequestParts<S> for Path<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
+        let path = extract::Path::from_request_parts(parts, state)
+            .await
+            .map_err(|refusal| Code::BadRequest.because(refusal.body_text()))?;
+        Ok(Self(path.0))
+    }
+}

@@ -1,0 +1,105 @@
+//! The accept loop. `axum::serve` has no header timeout, no connection cap and no shutdown deadline.
+
+use std::{pin::pin, sync::Arc, time::Duration};
+
+use axum::{Router, extract::Request};
+use hyper::{body::Incoming, server::conn::http1, service::service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    net::{TcpListener, TcpStream},
+    sync::{OwnedSemaphorePermit, Semaphore},
+    time::timeout,
+};
+use tower::ServiceExt;
+
+use super::{Api, Tls, limits};
+
+const TOO_MANY_CONNECTIONS: &[u8] =
+    b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\nconnection: close\r\ncontent-length: 21\r\n\r\ntoo many connections\n";
+
+/// A place under the connection cap. A WebSocket outlives its HTTP connection, and keeps this.
+#[derive(Clone)]
+pub struct ConnectionSlot(#[expect(dead_code, reason = "held for its drop")] Arc<OwnedSemaphorePermit>);
+
+/// Serves until `api.shutdown` is cancelled, then gives open requests a moment to end.
+pub async fn serve(api: Arc<Api>, listener: TcpListener, tls: Option<Tls>, max_connections: usize) {
+    let reload = async {
+        match &tls {
+            Some(tls) => tls.keep_reloading().await,
+            None => std::future::pending().await,
+        }
+    };
+    tokio::select! {
+        () = accept(&api, listener, tls.as_ref(), max_connections) => {}
+        () = reload => {}
+        () = api.shutdown.cancelled() => {}
+    }
+    api.tasks.close();
+    if timeout(limits::SHUTDOWN, api.tasks.wait()).await.is_err() {
+        tracing::warn!(open = api.tasks.len(), "closing connections that did not end in time");
+    }
+}
+
+async fn accept(api: &Arc<Api>, listener: TcpListener, tls: Option<&Tls>, max_connections: usize) {
+    let (router, slots) = (api.router(), Arc::new(Semaphore::new(max_connections)));
+    loop {
+        let stream = match listener.accept().await {
+            Ok((stream, _)) => stream,
+            Err(error) => {
+                // Most likely out of file descriptors, which trying again at once does not mend.
+                tracing::warn!(%error, "cannot accept a connection");
+                tokio::time::sleep(Duration::from_millis(100)).await;
+                continue;
+            }
+        };
+        let Ok(slot) = slots.clone().try_acquire_owned() else {
+            refuse(stream);
+            continue;
+        };
+        let _ = stream.set_nodelay(true);
+        let connection =
+            Connection { api: api.clone(), router: router.clone(), slot: ConnectionSlot(Arc::new(slot)) };
+        match tls.map(Tls::acceptor) {
+            None => api.tasks.spawn(connection.serve(stream)),
+            Some(acceptor) => api.tasks.spawn(async move {
+                if let Ok(Ok(stream)) = timeout(limits::HANDSHAKE, acceptor.accept(stream)).await {
+                    connection.serve(stream).await;
+                }
+            }),
+        };
+    }
+}
+
+/// A new socket's buffer always has room for this, so it does not block.
+fn refuse(stream: TcpStream) {
+    let _ = stream.into_std().and_then(|mut stream| std::io::Write::write(&mut stream, TOO_MANY_CONNECTIONS));
+}
+
+struct Connection {
+    api: Arc<Api>,
+    router: Router,
+    slot: ConnectionSlot,
+}
+
+impl Connection {
+    async fn serve(self, stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static) {
+        let service = service_fn(|mut request: Request<Incoming>| {
+            if request.headers().contains_key(axum::http::header::UPGRADE) {
+                request.extensions_mut().insert(self.slot.clone());
+            }
+            self.router.clone().oneshot(request)
+        });
+        let mut builder = http1::Builder::new();
+        builder
+            .timer(TokioTimer::new())
+            .header_read_timeout(limits::HANDSHAKE)
+            .max_buf_size(limits::HEADER_BYTES);
+        let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service).with_upgrades());
+        // A connection's errors are its client's business.
+        if self.api.shutdown.run_until_cancelled(connection.as_mut()).await.is_none() {
+            connection.as_mut().graceful_shutdown();
+            let _ = connection.await;
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! What holds for every open stream: it is counted, its access is checked again, and it ends at shutdown.
+
+use std::{
+    convert::Infallible,
+    pin::pin,
+    sync::{Arc, Mutex, MutexGuard},
+    time::Duration,
+};
+
+use async_stream::try_stream;
+use axum::response::{
+    IntoResponse, Response,
+    sse::{Event, KeepAlive, Sse},
+};
+use foldhash::HashMap;
+use futures::{Stream, StreamExt};
+
+use super::{Api, Session, access::Permission, limits, session::Updates};
+use crate::{
+    domain::text::Text,
+    fleet::{Code, Result, Visible},
+};
+
+const RECHECK_INTERVAL: Duration = Duration::from_secs(5);
+
+/// The access that a stream was opened with.
+pub enum Need {
+    Permission(Permission),
+    Listing(Option<Text>, Visible),
+    Providers(Visible),
+}
+
+#[derive(Default)]
+pub struct OpenStreams(Mutex<HashMap<Text, usize>>);
+
+impl OpenStreams {
+    fn by_caller(&self) -> MutexGuard<'_, HashMap<Text, usize>> {
+        self.0.lock().expect("nothing panics under this lock")
+    }
+}
+
+/// One of a caller's streams, given back when it is dropped.
+struct Slot {
+    api: Arc<Api>,
+    caller: Text,
+}
+
+impl Slot {
+    fn take(session: &Session) -> Result<Self> {
+        let caller = Text::from(session.caller.as_ref().map_or("", |caller| &caller.identity.name));
+        let (api, limit) = (&session.api, session.api.options.max_streams_per_caller);
+        let mut by_caller = api.open_streams.by_caller();
+        let open = by_caller.entry(caller.clone()).or_default();
+        if *open >= limit {
+            return Err(Code::TooManyStreams
+                .because(format!("a caller may have {limit} streams and waits open; close some first")));
+        }
+        *open += 1;
+        api.metrics.streams.inc();
+        Ok(Self { api: api.clone(), caller })
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        self.api.metrics.streams.dec();
+        let mut by_caller = self.api.open_streams.by_caller();
+        if let Some(open) = by_caller.get_mut(&self.caller) {
+            *open -= 1;
+            if *open == 0 {
+                by_caller.remove(&self.caller);
+            }
+        }
+    }
+}
+
+impl Session {
+    /// Passes the updates on while the caller has the access, and ends after the first error.
+    pub(super) fn keep_checking<T: Send + 'static>(
+        &self,
+        need: Need,
+        updates: impl Stream<Item = Result<T>> + Send + 'static,
+    ) -> Updates<T> {
+        let (session, slot, mut updates) = (self.clone(), Slot::take(self)?, updates.boxed());
+        let guarded = try_stream! {
+            let mut ended = pin!(async {
+                tokio::select! {
+                    () = slot.api.shutdown.cancelled() => Code::Resubscribe.because("this replica is shutting down; resubscribe"),
+                    error = session.until_access_ends(&need) => error,
+                }
+            });
+            loop {
+                let next = tokio::select! {
+                    biased;
+                    error = &mut ended => Some(Err(error)),
+                    update = updates.next() => update,
+                };
+                match next {
+                    Some(update) => yield update?,
+                    None => break,
+                }
+            }
+        };
+        Ok(guarded.boxed())
+    }
+
+    async fn until_access_ends(&self, need: &Need) -> crate::fleet::Error {
+        if self.caller.is_none() {
+            return std::future::pending().await;
+        }
+        loop {
+            tokio::time::sleep(RECHECK_INTERVAL).await;
+            if let Err(error) = Box::pin(self.recheck(need)).await {
+                return error;
+            }
+        }
+    }
+
+    async fn recheck(&self, need: &Need) -> Result<()> {
+        let session = self.renewed().await?;
+        let before = match need {
+            Need::Permission(permission) => return session.require(permission.clone()).await.map(drop),
+            Need::Listing(_, before) | Need::Providers(before) => before,
+        };
+        // A namespace that has lost its last cluster is no longer a candidate, but is still allowed.
+        match before {
+            Visible::All => drop(session.require(Permission::ListClusters(None)).await?),
+            Visible::Only(namespaces) => {
+                for namespace in namespaces {
+                    session.require(Permission::ListClusters(Some(namespace.clone()))).await?;
+                }
+            }
+        }
+        let now = match need {
+            Need::Listing(Some(_), _) => return Ok(()),
+            Need::Providers(_) => session.visible_to_providers().await?,
+            _ => session.visible(None).await.unwrap_or_else(|_| before.clone()),
+        };
+        let has_grown = match &now {
+            Visible::All => *before != Visible::All,
+            Visible::Only(namespaces) => !namespaces.iter().all(|namespace| before.includes(namespace)),
+        };
+        if has_grown {
+            Err(Code::Resubscribe.because("you may now see more namespaces; resubscribe"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Server-sent events, with keep-alives and a plea to proxies not to buffer them.
+pub fn event_stream(events: impl Stream<Item = Event> + Send + 'static) -> Response {
+    // The comment lets a client see that the stream is open even if there is nothing to say yet.
+    let events =
+        futures::stream::iter([Event::default().comment("open")]).chain(events).map(Ok::<_, Infallible>);
+    (
+        [("x-accel-buffering", "no")],
+        Sse::new(events).keep_alive(KeepAlive::new().interval(limits::KEEP_ALIVE)),
+    )
+        .into_response()
+}
+
+pub fn accepts_event_stream(headers: &axum::http::HeaderMap) -> bool {
+    headers
+        .get(axum::http::header::ACCEPT)
+        .and_then(|value| value.to_str().ok())
+        .is_some_and(|accept| accept.contains("text/event-stream"))
+}

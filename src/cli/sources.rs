@@ -1,0 +1,85 @@
+//! The flags that say where objects come from and how they are judged.
+
+use std::{path::PathBuf, sync::Arc};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use jiff::{SignedDuration, Timestamp};
+
+use crate::{
+    domain::{decode::Decoder, table::ProviderTable},
+    fleet::Settings,
+    source::{Source, files, kubernetes},
+};
+
+#[derive(Args)]
+#[command(next_help_heading = "Kubernetes")]
+pub struct KubeArguments {
+    /// The kubeconfig [default: $KUBECONFIG, ~/.kube/config, or the Pod's service account]
+    #[arg(long, env = "CAPI_STATUS_KUBECONFIG", value_name = "FILE")]
+    pub kubeconfig: Option<PathBuf>,
+    /// The kubeconfig context
+    #[arg(long, env = "CAPI_STATUS_CONTEXT", value_name = "NAME")]
+    pub context: Option<String>,
+}
+
+impl KubeArguments {
+    pub async fn connect(&self) -> Result<kubernetes::Connection> {
+        kubernetes::connect(self.kubeconfig.as_deref(), self.context.as_deref()).await
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Files")]
+pub struct FileArguments {
+    /// Read kubectl's YAML or JSON, or a snapshot, instead of a cluster: files, folders, or - for standard input
+    #[arg(long, short = 'f', env = "CAPI_STATUS_FROM_FILE", value_name = "FILE", num_args = 1..)]
+    pub from_file: Vec<PathBuf>,
+    /// The time to judge the files at [default: the snapshot's, else the newest in them]
+    #[arg(long, env = "CAPI_STATUS_NOW", value_name = "TIME", requires = "from_file")]
+    pub now: Option<Timestamp>,
+}
+
+impl FileArguments {
+    pub fn open(&self, diagnosis: &DiagnosisArguments) -> Result<Source> {
+        files::open(
+            &self.from_file,
+            &Decoder::new(diagnosis.table()?),
+            Settings { now: self.now, ..diagnosis.settings() },
+        )
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Diagnosis")]
+pub struct DiagnosisArguments {
+    /// How long a blocker may last before it counts as stuck
+    #[arg(long, env = "CAPI_STATUS_STUCK_AFTER", value_name = "DURATION", default_value = "15m", value_parser = duration)]
+    pub stuck_after: SignedDuration,
+    /// Entries to add to the provider table
+    #[arg(long, env = "CAPI_STATUS_PROVIDERS", value_name = "FILE")]
+    pub providers: Option<PathBuf>,
+}
+
+impl DiagnosisArguments {
+    pub fn settings(&self) -> Settings {
+        Settings { stuck_after: self.stuck_after, ..Settings::default() }
+    }
+
+    pub fn table(&self) -> Result<Arc<ProviderTable>> {
+        let built_in = ProviderTable::built_in();
+        let Some(path) = &self.providers else { return Ok(built_in) };
+        let read = || {
+            Ok::<_, anyhow::Error>(built_in.extended(&encoding_rs::UTF_8.decode(&std::fs::read(path)?).0)?)
+        };
+        Ok(Arc::new(read().with_context(|| format!("cannot read the provider table {}", path.display()))?))
+    }
+}
+
+/// A duration as kubectl writes it.
+pub fn duration(text: &str) -> Result<SignedDuration, &'static str> {
+    let parsed = if text == "0" { Some(SignedDuration::ZERO) } else { text.parse().ok() };
+    parsed
+        .filter(|duration| !duration.is_negative())
+        .ok_or("write a duration with its unit, such as 90s, 15m or 1h30m")
+}

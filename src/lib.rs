@@ -1,0 +1,9 @@
+//! Tells Cluster API users what a deletion is waiting for, why, and what to do about it.
+//!
+//! Data flows one way, and imports point only to the left: `domain ← fleet ← source, api ← cli`.
+
+pub mod api;
+pub mod cli;
+pub mod domain;
+pub mod fleet;
+pub mod source;

@@ -1,0 +1,68 @@
+//! Drives the engine directly, with no server and with the time given.
+
+use std::sync::Arc;
+
+use capi_status::{
+    domain::{decode::Decoder, deletion::Deletion},
+    fleet::{ClusterFilter, DeletionFilter, Engine, Fleet, Paging, Settings, Visible},
+    source::files::Dump,
+};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+pub const ALL: Paging = Paging { first: Some(1000), after: None };
+
+pub fn dump(objects: &[Value]) -> Dump {
+    let mut dump = Dump::default();
+    dump.add(&serde_json::to_vec(objects).unwrap(), &Decoder::default()).unwrap();
+    dump
+}
+
+/// The objects as `--from-file` would read them.
+pub fn diagnose(objects: &[Value], now: Option<Timestamp>) -> Engine {
+    dump(objects).diagnose(Settings { now, ..Settings::default() }).unwrap()
+}
+
+pub fn deletions(fleet: &Fleet) -> Vec<Arc<Deletion>> {
+    fleet.view().deletions(&DeletionFilter::default(), &ALL, &Visible::All).unwrap().items
+}
+
+/// All that the fleet says, for comparing two of them.
+pub fn answers(fleet: &Fleet) -> Value {
+    let view = fleet.view();
+    let clusters = view.clusters(&ClusterFilter::default(), &ALL, &Visible::All).unwrap().items;
+    let tree = |family: &Arc<_>| capi_status::domain::member::Member::list(family, None);
+    json!({
+        "trees": clusters.iter().map(|cluster| cluster.family.as_ref().map(tree)).collect::<Vec<_>>(),
+        "clusters": clusters,
+        "deletions": deletions(fleet),
+        "leftovers": view.leftovers(None, None, &ALL, &Visible::All).unwrap().items,
+        "providers": view.providers(&Visible::All).ok(),
+    })
+}
+
+/// A value as the APIs spell it, such as `FOREIGN_FINALIZER`.
+pub fn spelled(value: impl serde::Serialize) -> String {
+    json!(value).as_str().unwrap().into()
+}
+
+/// The CRDs of Cluster API's core kinds, which fixtures leave out.
+pub fn core_crds() -> Vec<Value> {
+    let kinds = ["Cluster", "ClusterClass", "MachineDeployment", "MachineSet", "MachinePool", "Machine"];
+    kinds.map(|kind| crd("cluster.x-k8s.io", kind, "cluster-api")).into()
+}
+
+pub fn crd(group: &str, kind: &str, provider: &str) -> Value {
+    let plural = format!("{}{}", kind.to_lowercase(), if kind.ends_with('s') { "es" } else { "s" });
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": format!("{plural}.{group}"), "labels": {"cluster.x-k8s.io/provider": provider}},
+        "spec": {
+            "group": group,
+            "names": {"kind": kind, "plural": plural},
+            "scope": "Namespaced",
+            "versions": [{"name": "v1beta2", "served": true, "storage": true}],
+        },
+    })
+}

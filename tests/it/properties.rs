@@ -1,0 +1,211 @@
+//! Seeded property tests on arbitrary object graphs and messages.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use capi_status::{
+    domain::{
+        decode::Decoder,
+        deletion::DeletionState,
+        drain::{Drain, PodReason},
+        ids::{DEPLOYMENT, EVENT, SECRET},
+        node_wait::NameList,
+        sight::{Scope, Sight},
+        volumes::Volumes,
+    },
+    fleet::{Change, Engine, Settings},
+};
+use jiff::Timestamp;
+use proptest::{prelude::*, sample::select};
+use serde_json::{Value, json};
+
+use crate::{offline::*, replays::seeded, support::Recording};
+
+const CORE: &str = "cluster.x-k8s.io";
+const INFRA: &str = "infrastructure.cluster.x-k8s.io";
+const KINDS: [(&str, &str, &str); 10] = [
+    (CORE, "Cluster", "cluster.cluster.x-k8s.io"),
+    (CORE, "MachineDeployment", "cluster.x-k8s.io/machinedeployment"),
+    (CORE, "MachineSet", "cluster.x-k8s.io/machineset"),
+    (CORE, "MachinePool", "machinepool.cluster.x-k8s.io"),
+    (CORE, "Machine", "machine.cluster.x-k8s.io"),
+    ("controlplane.cluster.x-k8s.io", "KubeadmControlPlane", "kubeadm.controlplane.cluster.x-k8s.io"),
+    (INFRA, "AWSCluster", "awscluster.infrastructure.cluster.x-k8s.io"),
+    (INFRA, "AWSMachine", "awsmachine.infrastructure.cluster.x-k8s.io"),
+    (INFRA, "AWSClusterRoleIdentity", "other.example.com"),
+    (INFRA, "Gadget", "gadget.example.com"),
+];
+
+fn now() -> Timestamp {
+    "2026-01-05T12:00:00Z".parse().unwrap()
+}
+
+/// Few names, so that references often resolve, collide and form cycles.
+fn reference() -> impl Strategy<Value = Value> {
+    (select(&KINDS[..]), select(&["a", "b"][..]), any::<bool>()).prop_map(|((group, kind, _), name, controller)| {
+        json!({"apiVersion": format!("{group}/v1beta2"), "kind": kind, "name": name, "controller": controller, "blockOwnerDeletion": true})
+    })
+}
+
+fn object() -> impl Strategy<Value = Value> {
+    let references = prop::collection::vec(prop::option::of(reference()), 4);
+    let owners = prop::collection::vec(reference(), 0..3);
+    let label = prop::option::weighted(0.6, select(&["a", "b"][..]));
+    (select(&KINDS[..]), select(&["a", "b"][..]), label, owners, references, any::<u16>()).prop_map(|((group, kind, finalizer), name, label, owners, to, bits)| {
+        let flag = |bit: u16| bits >> bit & 1 == 1;
+        let finalizers = [(flag(0) || flag(1), finalizer), (flag(2) && flag(3), "foregroundDeletion"), (flag(4) && flag(5), "x.example.com/y")];
+        let mut object = json!({
+            "apiVersion": format!("{group}/v1beta2"),
+            "kind": kind,
+            "metadata": {
+                "name": name,
+                "namespace": "ns",
+                "ownerReferences": owners,
+                "labels": {},
+                "annotations": {},
+                "finalizers": finalizers.iter().filter(|(on, _)| *on).map(|(_, name)| name).collect::<Vec<_>>(),
+                "deletionTimestamp": flag(6).then_some("2026-01-05T10:00:00Z"),
+            },
+            "spec": {"infrastructureRef": to[0], "controlPlaneRef": to[1], "bootstrap": {"configRef": to[2]}, "identityRef": to[3], "sourceIdentityRef": to[3], "paused": flag(7) && flag(8) && flag(9)},
+            "status": {"conditions": [{"type": "Ready", "status": if flag(10) { "True" } else { "False" }, "reason": if flag(11) { "DeletionFailed" } else { "NotReady" }, "lastTransitionTime": "2026-01-05T11:00:00Z"}]},
+        });
+        let metadata = &mut object["metadata"];
+        label.inspect(|label| metadata["labels"]["cluster.x-k8s.io/cluster-name"] = json!(label));
+        let marks = [
+            (flag(12), "labels", "cluster.x-k8s.io/control-plane"),
+            (flag(13), "annotations", "pre-terminate.delete.hook.machine.cluster.x-k8s.io/kcp-cleanup"),
+            (flag(14) && flag(15), "annotations", "cluster.x-k8s.io/paused"),
+        ];
+        marks.into_iter().filter(|(on, ..)| *on).for_each(|(_, map, key)| metadata[map][key] = json!(""));
+        object
+    })
+}
+
+fn engine_with(crds: &[Value]) -> Engine {
+    let decoder = Decoder::default();
+    let kinds = crds.iter().filter_map(|crd| Some(decoder.decode(crd).ok()?.crd()?.kind()));
+    let kinds = kinds.chain([&*DEPLOYMENT, &EVENT, &SECRET].map(Clone::clone));
+    let mut engine = Engine::new(Settings::default());
+    engine.step(kinds.map(|kind| Change::Recorded(Scope::all(&kind), Sight::current(now()))), now());
+    engine
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    /// Also shows that no graph makes the diagnosis panic or loop.
+    #[test]
+    fn one_change_at_a_time_equals_from_scratch(events in prop::collection::vec((object(), prop::bool::weighted(0.2)), 1..30)) {
+        let (decoder, crds) = (Decoder::default(), KINDS.map(|(group, kind, _)| crd(group, kind, "any")));
+        let (mut incremental, mut state) = (engine_with(&crds), BTreeMap::new());
+        for (manifest, is_deleted) in events {
+            let object = Arc::new(decoder.decode(&manifest).unwrap());
+            let change = if is_deleted {
+                state.remove(&object.id);
+                Change::Deleted(object.id.clone())
+            } else {
+                state.insert(object.id.clone(), object.clone());
+                Change::Applied(object)
+            };
+            incremental.step([change], now());
+        }
+        let mut scratch = engine_with(&crds);
+        scratch.step(state.into_values().map(Change::Applied), now());
+        prop_assert!(answers(&incremental.fleet()) == answers(&scratch.fleet()), "the answers differ");
+        for deletion in deletions(&scratch.fleet()) {
+            // Two hours in, with everything visible, silence would be a false "nothing blocks".
+            prop_assert_eq!(deletion.state, DeletionState::Stuck, "{}", deletion.message);
+            prop_assert!(deletion.blockers.iter().all(|blocker| blocker.path[0] == deletion.target));
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn the_settled_answer_does_not_depend_on_the_order_of_events(
+        (recording, order) in select(Recording::all().iter().map(|it| it.name.clone()).collect::<Vec<_>>())
+            .prop_flat_map(|name| (Just(name.clone()), Just((0..Recording::named(&name).objects().len()).collect::<Vec<_>>()).prop_shuffle()))
+    ) {
+        let (decoder, objects) = (Decoder::default(), Recording::named(&recording).objects());
+        let applied = |at: usize| Change::Applied(Arc::new(decoder.decode(&objects[at]).unwrap()));
+        let (mut shuffled, mut at_once) = (engine_with(objects), engine_with(objects));
+        order.into_iter().for_each(|at| shuffled.step([applied(at)], now()));
+        at_once.step((0..objects.len()).map(applied), now());
+        prop_assert_eq!(answers(&shuffled.fleet()), answers(&at_once.fleet()));
+    }
+}
+
+/// A list as Cluster API writes it, and what it stands for.
+fn name_list(name: &'static str, shown: usize) -> impl Strategy<Value = (String, NameList)> {
+    prop::collection::vec(name, 1..9).prop_map(move |mut names| {
+        let omitted = names.len().saturating_sub(shown);
+        names.truncate(shown);
+        let more = if omitted > 0 { format!(", ... ({omitted} more)") } else { String::new() };
+        (format!("{}{more}", names.join(", ")), NameList { names, omitted: omitted as u32 })
+    })
+}
+
+const NAMESPACED: &str = "[a-z][a-z0-9-]{0,8}/[a-z][a-z0-9.-]{0,12}";
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn a_drain_message_gives_its_pods_and_budget(
+        (stuck_text, stuck) in name_list(NAMESPACED, 3),
+        (guarded_text, guarded) in name_list(NAMESPACED, 3),
+        (failed_text, failed) in name_list(NAMESPACED, 3),
+        (queued_text, queued) in name_list(NAMESPACED, 3),
+        (budget, needs, others, error) in ("[a-z][a-z0-9.-]{0,12}", 0..50_u32, 1..50_u32, "[ -~]{0,40}"),
+    ) {
+        let pods = |text: &str| format!("* Pod{} {text}", if text.contains(", ") { "s" } else { "" });
+        let drain = Drain::parse(&[
+            "Drain not completed yet (started at 2026-03-04T10:15:00Z):".into(),
+            format!("{}: deletionTimestamp set, but still not removed from the Node", pods(&stuck_text)),
+            format!("{}: cannot evict pod as it would violate the pod's disruption budget. The disruption budget {budget} needs {needs} healthy pods and has 1 currently", pods(&guarded_text)),
+            format!("{}: failed to evict Pod, {error}", pods(&failed_text)),
+            "a line that the error went on with".into(),
+            format!("* {others} Pods with other issues"),
+            format!("After above Pods have been removed from the Node, the following Pods will be evicted: {queued_text}"),
+        ].join("\n"));
+        let groups: Vec<_> = drain.pods.into_iter().map(|group| (group.reason, group.pods)).collect();
+        prop_assert_eq!(groups, [
+            (PodReason::Terminating, stuck),
+            (PodReason::DisruptionBudget, guarded),
+            (PodReason::EvictionFailed, failed),
+            (PodReason::EvictionFailed, NameList { names: vec![], omitted: others }),
+            (PodReason::Queued, queued),
+        ]);
+        prop_assert!(!drain.disruption_budgets.is_empty());
+        prop_assert!(drain.disruption_budgets.iter().all(|it| (&it.name, it.needs_healthy, it.has_healthy) == (&budget, Some(needs), Some(1))));
+        prop_assert_eq!(drain.other_lines, ["a line that the error went on with"]);
+    }
+
+    #[test]
+    fn a_volume_message_gives_its_four_lists(
+        (claims_text, claims) in name_list(NAMESPACED, 5),
+        (unclaimed_text, unclaimed) in name_list("pv-[a-z0-9]{1,8}", 5),
+        (node_text, on_node) in name_list("kubernetes\\.io/csi/[a-z.]{1,8}\\^[a-z: /]{0,8}[a-z]", 5),
+        (attached_text, attached) in name_list("pv-[a-z0-9]{1,8}", 5),
+    ) {
+        let volumes = Volumes::parse(&format!(
+            "Waiting for Node volumes to be detached (started at 2026-03-04T10:21:07Z)\n\
+             * PersistentVolumeClaims: {claims_text}\n\
+             * PersistentVolumes without a .spec.claimRef to a PersistentVolumeClaim: {unclaimed_text}\n\
+             * Node with .status.volumesAttached entries not matching a PersistentVolume: {node_text}\n\
+             * VolumeAttachment with .spec.source.persistentVolumeName not matching a PersistentVolume: {attached_text}\n\
+             * Something new: x"
+        ));
+        let lists = [volumes.claims, volumes.unclaimed_volumes, volumes.unmatched_node_volumes, volumes.unmatched_attachments];
+        prop_assert_eq!(lists, [claims, unclaimed, on_node, attached]);
+        prop_assert_eq!(volumes.other_lines, ["* Something new: x"]);
+    }
+
+    #[test]
+    fn lines_that_are_not_understood_are_kept(lines in prop::collection::vec("[a-z*:(),.é ]{0,20}[a-z]", 0..6)) {
+        let message = lines.join("\n");
+        prop_assert_eq!(&Drain::parse(&message).other_lines, &lines);
+        prop_assert_eq!(&Volumes::parse(&message).other_lines, &lines);
+    }
+}

@@ -1,0 +1,212 @@
+//! The recordings, through the engine alone: their snapshots, and every moment of their traces.
+
+use std::sync::Arc;
+
+use capi_status::{
+    domain::{
+        decode::{Decoder, encode},
+        deletion::Cause,
+        ids::{DEPLOYMENT, EVENT},
+        sight::{Scope, Sight},
+    },
+    fleet::{Change, Engine, Settings},
+    source::files::Dump,
+};
+use jiff::{SignedDuration, Timestamp};
+use proptest::{prelude::*, test_runner::RngSeed};
+
+use crate::{
+    cases,
+    offline::*,
+    support::{self, Mark, Recording, Row},
+};
+
+/// The same cases on every run.
+pub fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(0x5eed),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
+#[test]
+fn every_snapshot_gives_exactly_its_blockers_and_upcoming() {
+    for recording in Recording::all() {
+        let (name, expected) = (&recording.name, &recording.expected);
+        let deletions = deletions(&diagnose(recording.objects(), None).fleet());
+        let deletion = deletions.iter().find(|it| {
+            it.target.kind == &*expected.deleted.kind && it.target.name == &*expected.deleted.name
+        });
+        let Some(deletion) = deletion else {
+            assert_eq!(name, "clean-teardown");
+            continue;
+        };
+        let listed = |list: &[support::ExpectedBlocker]| {
+            list.iter().map(|it| (it.kind.clone(), it.name.clone(), it.cause.clone())).collect::<Vec<_>>()
+        };
+        let blockers: Vec<_> = deletion
+            .blockers
+            .iter()
+            .map(|it| (it.kind.clone(), it.name.clone(), spelled(it.cause)))
+            .collect();
+        let upcoming: Vec<_> = deletion
+            .upcoming
+            .iter()
+            .map(|it| (it.kind.clone(), it.name.clone(), spelled(it.cause)))
+            .collect();
+        assert_eq!((blockers, upcoming), (listed(&expected.blockers), listed(&expected.upcoming)), "{name}");
+        for word in &expected.mentions {
+            assert!(deletion.message.contains(word), "{name}: {word} is not in {}", deletion.message);
+        }
+        for blocker in &deletion.blockers {
+            assert_eq!(
+                (&blocker.path[0], &*blocker.path.last().unwrap().name),
+                (&deletion.target, &*blocker.name),
+                "{name}"
+            );
+            assert!(!blocker.remedies.is_empty() && !blocker.evidence.is_empty(), "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_record_survives_being_written_and_read() {
+    let decoder = Decoder::default();
+    let recorded = Recording::all().iter().flat_map(|recording| recording.objects().to_vec());
+    for manifest in recorded.chain(cases::names().iter().flat_map(|name| cases::load(name).1)) {
+        let object = decoder.decode(&manifest).unwrap();
+        assert_eq!(decoder.decode(&encode(&object)).unwrap(), object);
+    }
+}
+
+#[test]
+fn a_snapshot_gives_the_same_answers_and_holds_no_token() {
+    let recorded =
+        Recording::all().iter().map(|recording| (recording.name.clone(), recording.objects().to_vec(), None));
+    let written = cases::names()
+        .into_iter()
+        .map(|name| (cases::load(&name), name))
+        .map(|((it, objects), name)| (name, objects, Some(it.now)));
+    for (name, objects, now) in recorded.chain(written) {
+        let fleet = diagnose(&objects, now).fleet();
+        let snapshot = fleet.snapshot(None, None).unwrap().to_string();
+        assert!(!snapshot.contains(support::PLANTED_TOKEN), "{name}");
+        let mut dump = Dump::default();
+        dump.add(snapshot.as_bytes(), &Decoder::default()).unwrap();
+        assert_eq!(answers(&dump.diagnose(Settings::default()).unwrap().fleet()), answers(&fleet), "{name}");
+    }
+}
+
+struct Replay {
+    engine: Engine,
+    start: Timestamp,
+    decoder: Decoder,
+}
+
+impl Replay {
+    /// An engine with the hold of a live source, and the state before the deletion.
+    fn new(recording: &Recording) -> Self {
+        let decoder = Decoder::default();
+        let objects =
+            recording.trace().iter().filter_map(|row| Some((row.at_ms, decoder.decode(row.object()?).ok()?)));
+        let (at_ms, deleted) =
+            objects.clone().find_map(|(at_ms, object)| Some((at_ms, object.deleted?))).unwrap();
+        let start = deleted - SignedDuration::from_millis(at_ms as i64);
+        let kinds = objects
+            .filter_map(|(_, object)| Some(object.crd()?.kind()))
+            .chain([DEPLOYMENT.clone(), EVENT.clone()]);
+        let sights: Vec<_> =
+            kinds.map(|kind| Change::Recorded(Scope::all(&kind), Sight::current(start))).collect();
+        let mut replay = Self {
+            engine: Engine::new(Settings { hold: Settings::HOLD, ..Settings::default() }),
+            start,
+            decoder,
+        };
+        let before: Vec<_> =
+            recording.trace_until(Mark::Deleted).iter().filter_map(|row| replay.change(row)).collect();
+        replay.engine.step(sights.into_iter().chain(before), start);
+        replay
+    }
+
+    fn change(&self, row: &Row) -> Option<Change> {
+        let object = self.decoder.decode(row.object()?).unwrap();
+        Some(if matches!(row.change, support::Change::Deleted { .. }) {
+            Change::Deleted(object.id)
+        } else {
+            Change::Applied(Arc::new(object))
+        })
+    }
+
+    /// The blockers just before the row arrives and just after.
+    fn blockers_around(&mut self, at_ms: u64, row: &Row) -> Vec<(Cause, String)> {
+        let (now, mut seen) = (self.start + SignedDuration::from_millis(at_ms as i64), Vec::new());
+        for change in [None, self.change(row)] {
+            self.engine.step(change, now);
+            for deletion in deletions(&self.engine.fleet()) {
+                seen.extend(
+                    deletion
+                        .blockers
+                        .iter()
+                        .map(|it| (it.cause, format!("{} {}: {}", it.kind, it.name, it.message))),
+                );
+            }
+        }
+        seen
+    }
+}
+
+#[test]
+fn a_trace_shows_no_cause_but_its_own_and_ends_with_its_target_gone() {
+    for recording in Recording::all() {
+        let mut replay = Replay::new(recording);
+        let expected = recording.expected.blockers.iter().chain(&recording.expected.upcoming);
+        let mut allowed: Vec<_> = expected.map(|blocker| blocker.cause.clone()).collect();
+        // That Cluster was paused before its finalizer was removed.
+        allowed.extend((recording.name == "cluster-force-removed").then(|| "PAUSED".into()));
+        // Any Machine of a live cluster passes through its drain and its volume wait.
+        if recording.expected.deleted.kind == "Machine" {
+            allowed.extend(["DRAIN".into(), "VOLUME_DETACH".into()]);
+        }
+        for row in recording.trace_from(Mark::Deleted) {
+            for (cause, text) in replay.blockers_around(row.at_ms, row) {
+                assert!(
+                    allowed.contains(&spelled(cause)),
+                    "{} at {} ms: {cause:?} {text}",
+                    recording.name,
+                    row.at_ms
+                );
+            }
+        }
+        let target = &recording.expected.deleted;
+        assert!(
+            deletions(&replay.engine.fleet()).iter().all(|it| it.target.name != &*target.name),
+            "{}",
+            recording.name
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    #[test]
+    fn a_clean_teardown_has_no_blocker_with_the_kinds_up_to_two_seconds_apart(delays in prop::collection::vec(prop_oneof![Just(0), Just(2000), 0..2000_u64], 32)) {
+        let recording = Recording::named("clean-teardown");
+        let mut kinds = Vec::new();
+        let mut rows: Vec<_> = recording.trace_from(Mark::Deleted).iter().filter_map(|row| {
+            let kind = &row.object()?["kind"];
+            if !kinds.contains(kind) {
+                kinds.push(kind.clone());
+            }
+            Some((row.at_ms + delays[kinds.iter().position(|known| known == kind)?], row))
+        }).collect();
+        rows.sort_by_key(|(at_ms, _)| *at_ms);
+        let mut replay = Replay::new(recording);
+        for (at_ms, row) in rows {
+            prop_assert_eq!(replay.blockers_around(at_ms, row), vec![], "at {} ms", at_ms);
+        }
+        prop_assert!(deletions(&replay.engine.fleet()).is_empty());
+    }
+}
