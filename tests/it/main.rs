@@ -4,6 +4,8 @@
 mod support;
 
 mod cases;
+mod chart;
+mod configuration;
 mod documents;
 mod harness;
 mod offline;

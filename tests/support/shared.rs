@@ -34,14 +34,20 @@ impl Flavour {
 
     async fn start(self) -> ApiServer {
         let server = ApiServer::start().await;
-        let mut objects: Vec<_> = self.recordings().into_iter().flat_map(Recording::objects).collect();
+        server.load_recordings(self).await;
+        server
+    }
+}
+
+impl ApiServer {
+    pub async fn load_recordings(&self, flavour: Flavour) {
+        let mut objects: Vec<_> = flavour.recordings().into_iter().flat_map(Recording::objects).collect();
         // Each CRD and Deployment once.
         let mut seen = std::collections::HashSet::new();
         objects.retain(|object| {
             seen.insert(["/kind", "/metadata/namespace", "/metadata/name"].map(|f| text(object, f)))
         });
-        server.load(objects).await;
-        server
+        self.load(objects).await;
     }
 }
 

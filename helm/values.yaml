@@ -1,0 +1,108 @@
+# docs/deploying.md explains the choices here.
+
+image:
+  # Build it from the Dockerfile, and push it to a registry of your own.
+  repository: capi-status
+  # Empty for the chart's appVersion.
+  tag: ""
+  # Such as sha256:...; it wins over the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+  # Names of Secrets.
+  pullSecrets: []
+
+replicas: 2
+
+# Each replica holds all that it watches. docs/performance.md has the sizing rule.
+resources:
+  requests:
+    cpu: 100m
+    memory: 128Mi
+  limits:
+    memory: 1Gi
+
+# Watch clusters only in these namespaces, as one shard of a fleet. Empty for all.
+namespaces: []
+# Read nothing outside them, with Roles in place of the ClusterRole, as for one tenant.
+# Controllers, webhooks and cluster-scoped identities are then not seen.
+namespacedOnly: false
+
+# Each of these two grants `get` on Secrets, which RBAC cannot limit to metadata.
+# Look up whether the Secrets that a deletion depends on exist.
+credentialChecks: false
+# Look inside workload clusters, with their kubeconfig Secrets.
+inspectWorkloads: false
+
+# How long a blocker may last before it counts as stuck.
+stuckAfter: 15m
+# Entries to add to the provider table (docs/providers.md). Their API groups become readable.
+providers: []
+# More API groups to read, for kinds that clusters refer to.
+extraApiGroups: []
+
+auth:
+  # kubernetes: callers send a token, and see what its RBAC allows. none: whoever can connect sees everything.
+  mode: kubernetes
+  # Accept only tokens for these audiences. Empty for the API server's own.
+  audiences: []
+  # Origins of web pages that may read the service.
+  corsOrigins: []
+  # With mode none: host names to answer to, beyond those of the Service, the Ingress and the HTTPRoute.
+  allowedHosts: []
+
+tls:
+  # A kubernetes.io/tls Secret. Renewals need no restart.
+  secretName: ""
+
+# "[::]" where Pods have IPv6 addresses.
+listenHost: 0.0.0.0
+
+service:
+  type: ClusterIP
+  port: 8080
+  annotations: {}
+
+ingress:
+  enabled: false
+  className: ""
+  host: ""
+  tlsSecretName: ""
+  # A plain REST wait is silent until it ends, after at most a day. Other controllers have their own settings.
+  annotations:
+    nginx.ingress.kubernetes.io/proxy-read-timeout: "86460"
+    nginx.ingress.kubernetes.io/proxy-buffering: "off"
+
+httpRoute:
+  enabled: false
+  parentRefs: []
+  hostnames: []
+
+networkPolicy:
+  enabled: false
+  # Who may connect. Add your pipelines, your ingress controller and Prometheus.
+  from:
+    - podSelector: {}
+  # Egress rules, which must let it reach the API server. Empty leaves egress open.
+  egress: []
+
+serviceMonitor:
+  enabled: false
+  labels: {}
+  interval: 30s
+
+alerts:
+  # A PrometheusRule, over the series of the ServiceMonitor.
+  enabled: false
+  labels: {}
+  severity: warning
+
+# Any flag or variable of docs/configuration.md.
+extraArgs: []
+extraEnv: []
+
+podAnnotations: {}
+podLabels: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
