@@ -39,3 +39,4 @@ pub mod sight;
 pub mod table;
 pub mod text;
 pub mod volumes;
+pub mod workload;

@@ -19,6 +19,7 @@ mod streams;
 mod touched;
 mod view;
 mod wait;
+mod workloads;
 
 use std::sync::{Arc, OnceLock, RwLock, RwLockReadGuard};
 
@@ -46,6 +47,7 @@ pub struct Fleet {
     signals: signals::Signals,
     feed: feed::Feed,
     confirmations: gone::Confirmations,
+    workloads: workloads::Workloads,
     live_read: OnceLock<LiveRead>,
     stuck_after: SignedDuration,
     /// A file's time stands still.

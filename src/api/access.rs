@@ -12,7 +12,10 @@ use ring::digest::{SHA256, digest};
 use tokio::{sync::Semaphore, time::timeout};
 
 use crate::{
-    domain::{ids::CORE_GROUP, text::Text},
+    domain::{
+        ids::{CORE_GROUP, ObjectRef},
+        text::Text,
+    },
     fleet::{Code, Error, Result},
 };
 
@@ -42,6 +45,8 @@ pub enum Permission {
     },
     /// Provider health is made of Deployments.
     ListDeployments,
+    /// Findings from inside a workload cluster are for those who could open it themselves.
+    GetSecret(ObjectRef),
 }
 
 impl Permission {
@@ -51,6 +56,7 @@ impl Permission {
             Self::GetCluster { namespace, name } => {
                 ("get", CORE_GROUP, "clusters", Some(namespace), Some(name.to_string()))
             }
+            Self::GetSecret(id) => ("get", "", "secrets", id.namespace.as_ref(), Some(id.name.to_string())),
             Self::ListDeployments => ("list", "apps", "deployments", None, None),
         };
         ResourceAttributes {

@@ -5,6 +5,7 @@ mod http;
 mod query;
 mod socket;
 mod subscription;
+mod workload;
 
 use std::{
     hash::{BuildHasher, RandomState},

@@ -5,6 +5,7 @@ mod fleet;
 mod objects;
 mod waits;
 mod watch;
+mod workload;
 
 use std::sync::Arc;
 
@@ -54,6 +55,7 @@ fn split() -> (Router<Arc<Api>>, openapi::OpenApi) {
         .routes(routes!(clusters::list_machines))
         .routes(routes!(clusters::list_tree))
         .routes(routes!(objects::find_object))
+        .routes(routes!(workload::find_workload))
         .routes(routes!(objects::locate_objects))
         .routes(routes!(waits::wait_for_cluster))
         .routes(routes!(waits::wait_for_object))

@@ -26,6 +26,7 @@ use crate::{
         provider::Provider,
         report::Leftovers,
         text::Text,
+        workload::Workload,
     },
     fleet::{
         ClusterFilter, ClusterUpdate, ClustersUpdate, Code, ConditionChange, ConditionFilter, DeletionFilter,
@@ -200,6 +201,22 @@ impl Session {
             None => self.api.fleet.locate_one(kind, name, &self.visible(None).await?)?,
         };
         id.map_or(Ok(None), |id| self.api.fleet.object(&id))
+    }
+
+    pub async fn workload(&self, kind: &str, namespace: &Text, name: &Text) -> Result<Arc<Workload>> {
+        let (id, _) = self.member(kind, namespace, name).await?;
+        if !self.api.fleet.inspects_workloads() {
+            return Err(Code::NotFound.because("this service runs without --inspect-workloads"));
+        }
+        let absent = || Code::NotFound.because(format!("{id} is not a Machine in a drain or a volume wait"));
+        self.workload_of(&id).await?.ok_or_else(absent)
+    }
+
+    /// For a member that the caller has already been shown.
+    pub(super) async fn workload_of(&self, id: &ObjectRef) -> Result<Option<Arc<Workload>>> {
+        let Some(target) = self.api.fleet.workload_target(id) else { return Ok(None) };
+        self.require(Permission::GetSecret(target.kubeconfig())).await?;
+        Ok(Some(self.api.fleet.workload(&target)))
     }
 
     pub async fn locate(&self, kind: &str, name: &Text) -> Result<Vec<ObjectRef>> {

@@ -57,6 +57,9 @@ pub struct Arguments {
     /// Do not look up whether the Secrets that a deletion depends on exist
     #[arg(long, env = "CAPI_STATUS_NO_CREDENTIAL_CHECKS")]
     no_credential_checks: bool,
+    /// For a Machine in a drain or a volume wait, read its cluster's kubeconfig Secret and list what holds it in the workload cluster
+    #[arg(long, env = "CAPI_STATUS_INSPECT_WORKLOADS", conflicts_with = "from_file")]
+    inspect_workloads: bool,
     /// The format of the log
     #[arg(long, env = "CAPI_STATUS_LOG_FORMAT", value_name = "FORMAT", default_value = "auto")]
     log_format: LogFormat,
@@ -193,7 +196,12 @@ impl Arguments {
                 };
                 kubernetes::start(
                     connection,
-                    kubernetes::Options { reach, kinds, only_cluster: None },
+                    kubernetes::Options {
+                        reach,
+                        kinds,
+                        only_cluster: None,
+                        inspect_workloads: self.inspect_workloads,
+                    },
                     self.diagnosis.settings(),
                 )
             }

@@ -54,7 +54,7 @@ pub enum DeletionState {
 }
 
 /// A step in the deletion of one object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Enum, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Enum, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Phase {
     /// A Cluster waits for its BeforeClusterDelete hook.
@@ -102,6 +102,7 @@ pub struct KindCount {
 /// An object that holds a deletion up, and does not merely wait for another.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
 #[serde(rename_all = "camelCase")]
+#[graphql(complex)]
 pub struct Blocker {
     /// Such as AWSMachine.
     pub kind: String,

@@ -19,6 +19,7 @@ use super::{
 /// One object in a cluster's tree.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
 #[serde(rename_all = "camelCase")]
+#[graphql(complex)]
 pub struct Member {
     /// Such as Machine.
     pub kind: String,

@@ -106,6 +106,7 @@ impl Engine {
             signals: Default::default(),
             feed: Default::default(),
             confirmations: Default::default(),
+            workloads: Default::default(),
             live_read: OnceLock::new(),
             stuck_after: settings.stuck_after,
             fixed_now: settings.now,

@@ -11,8 +11,11 @@ use tokio::{sync::mpsc, time::Instant};
 
 use super::{Source, files::Dump};
 use crate::{
-    domain::decode::Decoder,
-    fleet::{Change, Engine, Settings},
+    domain::{
+        decode::Decoder,
+        workload::{Workload, contents::Contents},
+    },
+    fleet::{Change, Engine, Fleet, Settings},
 };
 
 macro_rules! recorded {
@@ -34,6 +37,11 @@ const FLEET: [(&[u8], i64); 11] = [
     (recorded!("paused-cluster/snapshot.yaml.gz"), 20),
     (recorded!("several-blockers/snapshot.yaml.gz"), 18),
     (recorded!("volumes-not-detached/snapshot.yaml.gz"), 2),
+];
+/// The workload clusters of the snapshots with a drain or a volume wait, by namespace.
+const WORKLOADS: [(&str, &[u8]); 2] = [
+    ("drain-blocked-by-pdb", recorded!("drain-blocked-by-pdb/workload.yaml.gz")),
+    ("volumes-not-detached", recorded!("volumes-not-detached/workload.yaml.gz")),
 ];
 const TEARDOWN: &[u8] = recorded!("clean-teardown/trace.jsonl.gz");
 const REPLAY_SPEED: u32 = 2;
@@ -67,10 +75,22 @@ pub fn start(decoder: Decoder, settings: Settings) -> Result<Source> {
     let mut engine = Engine::new(Settings { hold: Settings::HOLD, ..settings });
     let (setup, teardown) = lap(&rows, 0, &decoder);
     engine.step(dump.into_changes(now).chain(setup), now);
+    inspect_workloads(&engine.fleet(), &decoder, now)?;
     Source::start(engine, |changes_tx| async move {
         let Err(error) = replay(&rows, teardown, &decoder, changes_tx).await;
         error
     })
+}
+
+fn inspect_workloads(fleet: &Fleet, decoder: &Decoder, now: Timestamp) -> Result<()> {
+    for target in fleet.workload_targets().values().flatten() {
+        for (_, packed) in WORKLOADS.iter().filter(|(namespace, _)| target.cluster.namespace == *namespace) {
+            let mut list: Value = serde_saphyr::from_str(&unpack(packed)?)?;
+            move_in_time(&mut list, decoder, target.machine.newest_time().unwrap_or(now));
+            fleet.put_workload(target, Workload::of(target, &Contents::from_list(&list)?, now));
+        }
+    }
+    Ok(())
 }
 
 fn unpack(packed: &[u8]) -> Result<String> {

@@ -7,6 +7,7 @@ mod heartbeat;
 mod lookups;
 mod watch;
 mod wire;
+mod workload;
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -40,6 +41,8 @@ pub struct Options {
     pub kinds: Kinds,
     /// Only this Cluster will be asked about, so the bulk of its neighbours need not be read.
     pub only_cluster: Option<Text>,
+    /// Look into the workload cluster of each Machine in a drain or a volume wait.
+    pub inspect_workloads: bool,
 }
 
 /// What every reading task shares.
@@ -66,6 +69,9 @@ pub fn start(connection: Connection, options: Options, settings: Settings) -> an
     fleet.set_live_read(Box::new(move |resource, id| {
         lookups::live_uid(for_waits.clone(), resource, id).boxed()
     }));
+    if options.inspect_workloads {
+        fleet.start_inspecting_workloads();
+    }
     Source::start(engine, |changes_tx| {
         let decoder = Decoder::new(options.reach.table.clone());
         let reader = Reader {
@@ -87,6 +93,9 @@ impl Reader {
         let mut tasks = JoinSet::new();
         tasks.spawn(self.clone().heartbeat());
         tasks.spawn(self.clone().confirm_claims(needs_rx.clone()));
+        if self.options.inspect_workloads {
+            tasks.spawn(self.clone().inspect_workloads());
+        }
         let mut running: BTreeMap<Scope, (Need, AbortHandle)> = BTreeMap::new();
         loop {
             let reads = needs_rx.borrow_and_update().reads.clone();

@@ -22,7 +22,7 @@ use crate::{
     fleet::{Change, Needs, Resource},
 };
 
-const DEADLINE: Duration = Duration::from_secs(5);
+pub(super) const DEADLINE: Duration = Duration::from_secs(5);
 /// How old the answer to a look-up can be.
 const POLL_INTERVAL: Duration = Duration::from_secs(10);
 const CONCURRENT_CONFIRMATIONS: usize = 4;

@@ -1,0 +1,35 @@
+//! The `workload` field. Its type lets a refusal null only the field.
+
+use std::sync::Arc;
+
+use async_graphql::{ComplexObject, Context, ErrorExtensions};
+
+use super::{charge, session};
+use crate::domain::{deletion::Blocker, ids::GroupKind, member::Member, workload::Workload};
+
+type Field = Option<async_graphql::Result<Arc<Workload>>>;
+
+async fn resolve(context: &Context<'_>, group: &str, kind: &str, namespace: &str, name: &str) -> Field {
+    let id = GroupKind::new(group, kind).named(Some(namespace.into()), name.into());
+    let workload = session(context).workload_of(&id).await.transpose()?;
+    Some(workload.map_err(|error| error.extend()).and_then(|workload| {
+        charge(context, workload.pods.len())?;
+        Ok(workload)
+    }))
+}
+
+#[ComplexObject]
+impl Blocker {
+    /// What the workload cluster shows. Null unless the service runs with --inspect-workloads and this is a Machine in a drain or a volume wait. It needs the permission to get the cluster's kubeconfig Secret.
+    async fn workload(&self, context: &Context<'_>) -> Option<async_graphql::Result<Arc<Workload>>> {
+        resolve(context, &self.api_group, &self.kind, self.namespace.as_deref()?, &self.name).await
+    }
+}
+
+#[ComplexObject]
+impl Member {
+    /// What the workload cluster shows. Null unless the service runs with --inspect-workloads and this is a Machine in a drain or a volume wait. It needs the permission to get the cluster's kubeconfig Secret.
+    async fn workload(&self, context: &Context<'_>) -> Option<async_graphql::Result<Arc<Workload>>> {
+        resolve(context, &self.api_group, &self.kind, &self.namespace, &self.name).await
+    }
+}
