@@ -9,7 +9,7 @@ use release::*;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
-use crate::{offline::crd, support::*};
+use crate::{cases, offline::crd, support::*};
 
 /// Read whatever the table says.
 const OWN_GROUPS: [&str; 10] = [
@@ -242,6 +242,31 @@ async fn a_tenants_release_answers_with_roles_alone() {
     let unsure = deletion(&caller, with_identity).await.to_string();
     assert!(unsure.contains("cannot see whether this credential resolves"), "{unsure}");
     assert!(!unsure.contains("MISSING_REFERENCE"), "{unsure}");
+    release.assert_never_forbidden();
+}
+
+/// No recording needs a Secret or a webhook's endpoints looked up.
+#[tokio::test]
+async fn it_may_make_the_look_ups_of_a_stalled_deletion() {
+    let server = audited().await;
+    let stalls =
+        [("machine-pool-kubeconfig-gone", "prod-kubeconfig"), ("kind-12-webhook-down", "policy-guard")];
+    for (case, _) in stalls {
+        let (_, mut objects) = cases::load(case);
+        relocate(&mut objects, "team", case);
+        server.load(objects).await;
+    }
+    let release = Release::install(server, "chart-look-ups", &["--set=credentialChecks=true"]).await;
+    let service = release.replica().await.start().await;
+    let caller = service.with_token(server.admin_token());
+    for (case, culprit) in stalls {
+        eventually(culprit, async || {
+            let deletions = caller.get(&format!("/api/v1/deletions?namespace={case}")).await.success();
+            let blockers = deletions["items"][0]["blockers"].to_string();
+            if blockers.contains(culprit) { Ok(()) } else { Err(blockers) }
+        })
+        .await;
+    }
     release.assert_never_forbidden();
 }
 
