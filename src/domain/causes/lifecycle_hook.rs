@@ -9,7 +9,7 @@ use crate::domain::{
     keys,
     message::{named, one_line},
     object::HookStage,
-    order::will_drain,
+    order::{node_phase, will_drain},
     remedy::{Remedy, command, kubectl},
 };
 
@@ -24,7 +24,8 @@ pub fn find(subject: Subject) -> Option<Finding> {
         // Deleting a Cluster or a control plane skips the drain, and its hooks with it.
         Turn::Later(target)
             if object.has_hook(HookStage::PreDrain)
-                && !object.is_deleting()
+                && (!object.is_deleting()
+                    || node_phase(scene.family, subject.at) == Some(Phase::PreDrainHook))
                 && !matches!(scene.role(target), Role::Cluster | Role::ControlPlane)
                 && will_drain(scene.family, object) =>
         {
