@@ -5,9 +5,17 @@ mod support;
 
 mod cases;
 mod chart;
+mod conditions;
 mod configuration;
 mod documents;
+mod faults;
+mod files;
 mod harness;
+mod live;
 mod offline;
 mod properties;
+mod queries;
 mod replays;
+mod rules;
+mod streams;
+mod waits;

@@ -1,0 +1,108 @@
+//! `--from-file` on what people really have.
+
+use capi_status::{
+    domain::decode::Decoder,
+    fleet::Settings,
+    source::files::{self, Dump},
+};
+use serde_json::{Value, json};
+
+use crate::{offline::*, support::*};
+
+fn recording() -> &'static Recording {
+    Recording::named("infra-cluster-error")
+}
+
+fn read(parts: &[&[u8]]) -> anyhow::Result<Value> {
+    let mut dump = Dump::default();
+    parts.iter().try_for_each(|part| dump.add(part, &Decoder::default()))?;
+    Ok(answers(&dump.diagnose(Settings::default())?.fleet()))
+}
+
+#[test]
+fn every_way_of_saving_a_dump_gives_the_same_answer() {
+    let (objects, yaml) = (recording().objects(), recording().snapshot_yaml());
+    let expected = read(&[yaml.as_bytes()]).unwrap();
+    let each = |separator: &str| {
+        objects
+            .iter()
+            .map(|object| serde_saphyr::to_string(object).unwrap())
+            .collect::<Vec<_>>()
+            .join(separator)
+    };
+    let list = |objects: &[Value]| json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string();
+    let utf16: Vec<u8> =
+        format!("\u{feff}{}", yaml.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let forms = [
+        ("a JSON list", list(objects).into_bytes()),
+        ("a JSON array", json!(objects).to_string().into_bytes()),
+        ("JSON lines", objects.iter().map(|object| format!("{object}\n")).collect::<String>().into_bytes()),
+        ("YAML documents", format!("---\n# a comment\n---\n{}---\n", each("---\n")).into_bytes()),
+        ("a byte order mark", format!("\u{feff}{}", list(objects)).into_bytes()),
+        ("PowerShell's UTF-16", utf16),
+    ];
+    for (form, bytes) in forms {
+        assert_eq!(read(&[&bytes]).unwrap(), expected, "{form}");
+    }
+    let (first, second) = (list(&objects[..20]), list(&objects[10..]));
+    assert_eq!(
+        read(&[first.as_bytes(), second.as_bytes(), list(&[]).as_bytes()]).unwrap(),
+        expected,
+        "overlapping files"
+    );
+
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("more")).unwrap();
+    for (name, text) in
+        [("a.json", &*first), ("more/b.YAML", &second), ("notes.txt", "x"), ("values.yaml", "replicas: 2")]
+    {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let source = files::open(&[folder.path().into()], &Decoder::default(), Settings::default()).unwrap();
+    assert_eq!(answers(&source.fleet), expected, "a folder");
+}
+
+#[test]
+fn input_that_is_not_a_dump_names_the_cause() {
+    let cluster =
+        "apiVersion: cluster.x-k8s.io/v1beta2\nkind: Cluster\nmetadata: {name: prod, namespace: a}\n";
+    let refusals = [
+        (String::new(), "no Kubernetes objects"),
+        ("NAME   PHASE\nprod   Deleting\n".into(), "no Kubernetes objects"),
+        ("apiVersion: v1\nkind: List\nitems: []\n".into(), "no Cluster API objects"),
+        ("apiVersion: v1\nkind: Pod\nmetadata: {name: p}\n".into(), "no Cluster API objects"),
+        (r#"{"apiVersion": "v1", "kind": "List", "items": [{"#.into(), "cut off"),
+        (format!("{cluster}{cluster}"), "put a line with ---"),
+        (format!("{cluster}---\nkind: Machine\n"), "the entry after Cluster a/prod"),
+        (cluster.replace(", namespace: a", ""), "no metadata.namespace"),
+        (format!("{cluster}spec: {{token: {PLANTED_TOKEN}\n  x: ["), "not valid YAML"),
+        (r#"{"kind": "List", "items": [], "capiStatus": {"format": 99}}"#.into(), "upgrade capi-status"),
+    ];
+    for (text, cause) in refusals {
+        let error = format!("{:#}", read(&[text.as_bytes()]).unwrap_err());
+        assert!(error.contains(cause) && !error.contains(PLANTED_TOKEN), "{text:?} gives {error}");
+    }
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused_unread() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(files::MAX_FILE_BYTES + 1).unwrap();
+    let error = files::open(&[file.path().into()], &Decoder::default(), Settings::default()).err().unwrap();
+    assert!(format!("{error:#}").contains("larger than the limit of 256 MiB"));
+}
+
+#[test]
+fn a_kind_that_the_dump_leaves_out_is_not_taken_as_gone() {
+    let recording = Recording::named("control-plane-infra-finalizer");
+    let is_kept =
+        |object: &&Value| !["CustomResourceDefinition", "DevMachine"].contains(&text(object, "/kind"));
+    let objects: Vec<_> = recording.objects().iter().filter(is_kept).cloned().collect();
+    let deletion = deletions(&diagnose(&objects, None).fleet()).remove(0);
+    let blockers: Vec<_> =
+        deletion.blockers.iter().map(|it| format!("{} {}", it.kind, spelled(it.cause))).collect();
+    assert_eq!(
+        (spelled(deletion.state), blockers),
+        ("UNKNOWN".into(), vec!["DevMachine NOT_VISIBLE".into()])
+    );
+}
