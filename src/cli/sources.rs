@@ -5,6 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::{Context, Result};
 use clap::Args;
 use jiff::{SignedDuration, Timestamp};
+use kube::config::Kubeconfig;
 
 use crate::{
     domain::{decode::Decoder, table::ProviderTable},
@@ -26,6 +27,12 @@ pub struct KubeArguments {
 impl KubeArguments {
     pub async fn connect(&self) -> Result<kubernetes::Connection> {
         kubernetes::connect(self.kubeconfig.as_deref(), self.context.as_deref()).await
+    }
+
+    pub fn read(&self) -> Result<Kubeconfig> {
+        // The parser's own error quotes the file, which holds credentials.
+        let file = self.kubeconfig.as_ref().map_or_else(Kubeconfig::read, Kubeconfig::read_from).ok();
+        file.context("the kubeconfig is missing or not valid; check it with: kubectl config view")
     }
 }
 

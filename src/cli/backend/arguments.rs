@@ -1,0 +1,129 @@
+//! Chooses between a service, the kubeconfig and files.
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::{ArgGroup, Args};
+
+use super::{
+    Backend, Transport,
+    local::{Direct, Local},
+    service::{Service, ServiceArguments},
+};
+use crate::cli::{
+    WrongUsage,
+    logging::{self, LogFormat},
+    sources::{DiagnosisArguments, FileArguments, KubeArguments},
+    target::{Namespaces, Target},
+};
+
+/// A service, or the kubeconfig's cluster.
+#[derive(Args)]
+pub struct LiveArguments {
+    #[command(flatten)]
+    service: ServiceArguments,
+    #[command(flatten)]
+    kube: KubeArguments,
+    #[command(flatten)]
+    diagnosis: DiagnosisArguments,
+}
+
+/// One of those, or files.
+#[derive(Args)]
+#[command(group(ArgGroup::new("origin").args(["url", "from_file"])))]
+pub struct SourceArguments {
+    #[command(flatten)]
+    live: LiveArguments,
+    #[command(flatten)]
+    files: FileArguments,
+}
+
+/// What a command will ask, so that no more is read from a cluster than it needs.
+#[derive(Default)]
+pub struct Interest<'a> {
+    pub only_cluster: Option<&'a str>,
+    pub workloads: bool,
+}
+
+impl LiveArguments {
+    pub fn is_direct(&self) -> bool {
+        self.service.url.is_none()
+    }
+
+    pub async fn open(&self, namespaces: &Namespaces, interest: Interest<'_>) -> Result<Backend> {
+        let Namespaces { namespace, all_namespaces } = namespaces;
+        if let Some(url) = &self.service.url {
+            let service = Service::new(url, &self.service, &self.kube).await?;
+            let namespace = match namespace {
+                None if !all_namespaces => Some(self.context_namespace()?),
+                given => given.clone(),
+            };
+            return Ok(Backend { transport: Transport::Service(service), namespace });
+        }
+        // What the watches would warn of is in the answers.
+        logging::init(LogFormat::Text, "off");
+        let connection = self.kube.connect().await?;
+        let namespace = namespace.clone().or_else(|| (!all_namespaces).then(|| connection.namespace.clone()));
+        let direct = Direct {
+            connection,
+            table: self.diagnosis.table()?,
+            stuck_after: self.diagnosis.stuck_after,
+            only_cluster: interest.only_cluster.map(Into::into),
+            inspect_workloads: interest.workloads,
+            namespace: namespace.as_deref().map(Into::into),
+        };
+        Ok(Backend { transport: Transport::Local(direct.start().await?), namespace })
+    }
+
+    /// Needs no credentials, so it runs no exec plugin.
+    fn context_namespace(&self) -> Result<String> {
+        let file = match self.kube.read() {
+            Err(_) if self.kube.kubeconfig.is_none() && self.kube.context.is_none() => Default::default(),
+            other => other?,
+        };
+        let name = self.kube.context.as_ref().or(file.current_context.as_ref());
+        let context = file.contexts.iter().find(|context| Some(&context.name) == name);
+        if let Some(name) = self.kube.context.as_ref().filter(|_| context.is_none()) {
+            anyhow::bail!("the kubeconfig has no context {name}; check --context");
+        }
+        let namespace = context.and_then(|named| named.context.as_ref()?.namespace.clone());
+        Ok(namespace.filter(|namespace| !namespace.is_empty()).unwrap_or_else(|| "default".into()))
+    }
+}
+
+impl SourceArguments {
+    pub fn is_direct(&self) -> bool {
+        self.live.is_direct() && self.files.from_file.is_empty()
+    }
+
+    pub async fn open(&self, namespaces: &Namespaces, interest: Interest<'_>) -> Result<Backend> {
+        if self.files.from_file.is_empty() {
+            return self.live.open(namespaces, interest).await;
+        }
+        logging::init(LogFormat::Text, "warn");
+        let local = Local::new(self.files.open(&self.live.diagnosis)?, None);
+        Ok(Backend { transport: Transport::Local(local), namespace: namespaces.namespace.clone() })
+    }
+
+    /// `--from-file` takes several values, so in `--from-file dump.yaml prod` it has taken the name too.
+    pub fn reclaim_target(&mut self, given: Option<Target>) -> Result<Option<Target>> {
+        let (None, [_, .., last]) = (&given, &self.files.from_file[..]) else { return Ok(given) };
+        let text = last.to_string_lossy();
+        let Some(target) = text.parse::<Target>().ok().filter(|_| !is_manifest(last)) else {
+            return Ok(None);
+        };
+        match last.exists() {
+            true if target.cluster().is_none() => Ok(None),
+            true => Err(WrongUsage(format!(
+                "{text} can be a file or a Cluster; write ./{text}, or put the name before --from-file"
+            ))
+            .into()),
+            false => Ok(self.files.from_file.pop().and(Some(target))),
+        }
+    }
+}
+
+fn is_manifest(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|ending| ["yaml", "yml", "json", "gz"].iter().any(|it| ending.eq_ignore_ascii_case(it)))
+}

@@ -1,0 +1,55 @@
+//! `capi-status providers`
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::{
+    Format,
+    backend::{Answer, Interest, SourceArguments},
+    render::Sheet,
+    target::Namespaces,
+    terminal,
+};
+use crate::{api::rest::List, domain::provider::Provider};
+
+/// Providers are read wherever they are. Choosing a namespace without clusters spares reading any Machine.
+const WITHOUT_CLUSTERS: &str = "kube-public";
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Read every cluster for the deletions that providers hold up, even if all providers are healthy
+    #[arg(long, short = 'A')]
+    all_namespaces: bool,
+    /// The format of the answer
+    #[arg(long, short, value_name = "FORMAT", default_value = "text")]
+    output: Format,
+    #[command(flatten)]
+    pub source: SourceArguments,
+}
+
+pub async fn run(Arguments { all_namespaces, output, source }: Arguments) -> Result<ExitCode> {
+    let namespace = (source.is_direct() && !all_namespaces).then(|| WITHOUT_CLUSTERS.into());
+    let mut backend = source
+        .open(&Namespaces { all_namespaces: namespace.is_none(), namespace }, Interest::default())
+        .await?;
+    let mut answer: Answer<List<Provider>> = backend.get("providers", &[]).await?;
+    let is_down = |provider: &Provider| provider.healthy == Some(false);
+    if backend.namespace.is_some() && answer.value.items.iter().any(is_down) {
+        backend.turn_to(None).await?;
+        answer = backend.get("providers", &[]).await?;
+    }
+    match output {
+        Format::Json => terminal::print_json(&answer.json)?,
+        Format::Text => {
+            let mut sheet = Sheet::new(&backend, false);
+            sheet.providers(&answer.value.items);
+            if answer.value.items.iter().any(|provider| provider.healthy != Some(true)) {
+                sheet.unread_kinds(&backend.unread_kinds());
+            }
+            sheet.print()?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,163 @@
+//! Blockers: where each is in the tree, then its evidence and remedies. Like ones are explained once.
+
+use console::Style;
+use foldhash::HashMap;
+
+use super::{BAD, BOLD, COMMAND, DIM, PLAIN, Sheet, WARNING, in_words, span, spelled, tree::Tree};
+use crate::{
+    cli::program,
+    domain::{
+        deletion::{Blocker, Deletion, Evidence, EvidenceSource, Risk},
+        message::{count, named},
+        remedy::{self, Remedy},
+    },
+};
+
+const GROUPS_SHOWN: usize = 6;
+const ALIKE_SHOWN: usize = 3;
+const RISKS_SHOWN: usize = 5;
+
+pub(super) fn urgency(stuck: bool) -> Style {
+    if stuck { BAD } else { WARNING }
+}
+
+impl Sheet {
+    /// Worst first, as they come.
+    pub(super) fn groups<'a>(&self, blockers: &'a [Blocker]) -> Vec<Vec<&'a Blocker>> {
+        let (mut groups, mut positions) = (Vec::<Vec<_>>::new(), HashMap::default());
+        for blocker in blockers {
+            let what = blocker.culprit.as_ref().unwrap_or(&blocker.message);
+            let position = *positions.entry((blocker.cause, &blocker.kind, what)).or_insert(groups.len());
+            match groups.get_mut(position).filter(|_| !self.full) {
+                Some(group) => group.push(blocker),
+                None => groups.push(vec![blocker]),
+            }
+        }
+        groups
+    }
+
+    /// The blockers whose evidence and remedies will be shown.
+    pub fn explained<'a>(&self, deletions: &[&'a Deletion]) -> Vec<&'a Blocker> {
+        let in_full = deletions.iter().filter(|_| self.is_in_full(deletions));
+        let groups = in_full
+            .flat_map(|deletion| self.first(GROUPS_SHOWN, &self.groups(&deletion.blockers)).0.to_vec());
+        groups.map(|group| group[0]).collect()
+    }
+
+    pub(super) fn blockers(&mut self, blockers: &[Blocker]) {
+        let groups = self.groups(blockers);
+        let (groups, _) = self.first(GROUPS_SHOWN, &groups);
+        let mut tree = Tree::default();
+        for (number, group) in (1..).zip(groups) {
+            let (shown, more) = self.first(ALIKE_SHOWN, group);
+            for (place, blocker) in (1..).zip(shown) {
+                let more = if more > 0 && place == shown.len() {
+                    format!(", and {more} more like it")
+                } else {
+                    String::new()
+                };
+                let remark =
+                    format!("  [{number}] {}, {}{more}", spelled(blocker.cause), self.age(blocker.since));
+                tree.insert(&blocker.path, urgency(blocker.stuck), remark);
+            }
+        }
+        self.gap();
+        self.tree(&tree, None);
+        self.left_out(blockers.len() - groups.iter().map(Vec::len).sum::<usize>());
+        for (number, group) in (1..).zip(groups) {
+            self.blocker(number, group[0], &group[1..]);
+        }
+    }
+
+    fn blocker(&mut self, number: usize, blocker: &Blocker, alike: &[&Blocker]) {
+        self.gap();
+        self.prose(
+            &format!("[{number}] "),
+            BOLD,
+            &format!("{} {}: {}", blocker.kind, blocker.name, blocker.message),
+        );
+        let outlook = match blocker.stuck_at {
+            _ if blocker.stuck => ", and needs a person".into(),
+            Some(at) => format!("; counts as stuck in {}", span(at.duration_since(self.now).as_secs())),
+            None => String::new(),
+        };
+        let standing = format!(
+            "{} ({}) for {}{outlook}",
+            spelled(blocker.cause),
+            in_words(blocker.basis),
+            self.age(blocker.since)
+        );
+        self.prose("    ", urgency(blocker.stuck), &standing);
+        for (at, evidence) in blocker.evidence.iter().enumerate() {
+            let text = self.evidence(evidence, blocker);
+            self.prose(if at == 0 { "    Evidence  - " } else { "              - " }, PLAIN, &text);
+        }
+        if let Some(workload) = self.workloads.remove(&(blocker.namespace.clone(), blocker.name.clone())) {
+            self.workload(&workload);
+        }
+        self.remedies(&blocker.remedies);
+        if let Some(prevention) = &blocker.prevention {
+            self.prose("    Next time ", PLAIN, prevention);
+        }
+        if let Some(next) = alike.first() {
+            let names = named(&blocker.kind, alike.iter().map(|other| other.name.as_str()));
+            self.prose("    Likewise  ", PLAIN, &format!("{names}. For the commands, add --full or run:"));
+            self.command("              ", &why(&next.kind, &next.name, next.namespace.as_deref()));
+        }
+        self.write(&[(DIM, "    Manual    "), (DIM, &self.root.clone()), (DIM, &blocker.docs)]);
+    }
+
+    fn evidence(&self, evidence: &Evidence, blocker: &Blocker) -> String {
+        let Evidence { source, object, name, detail, time } = evidence;
+        let is_own = *object.kind == blocker.kind && *object.name == blocker.name;
+        let what = match source {
+            EvidenceSource::Lookup => name.clone(),
+            _ if is_own => format!("{} {name}", in_words(source)),
+            _ => format!("{} {name} of {object}", in_words(source)),
+        };
+        let age = time.map_or(String::new(), |time| format!(" ({} ago)", self.age(time)));
+        format!("{what}{age}: {detail}")
+    }
+
+    pub(super) fn remedies(&mut self, remedies: &[Remedy]) {
+        const INDENT: &str = "                 ";
+        for (number, remedy) in (1..).zip(remedies) {
+            let label = if number == 1 { "Remedies" } else { "" };
+            self.prose(&format!("    {label:10}{number}. "), PLAIN, &remedy.description);
+            // The risk comes first, so that it is read before the command is pasted.
+            if let Some(risk) = &remedy.risk {
+                self.prose(INDENT, WARNING, &format!("Risk: {risk}"));
+            }
+            if let Some(command) = &remedy.command {
+                self.command(INDENT, command);
+            }
+        }
+    }
+
+    pub(super) fn command(&mut self, indent: &str, command: &str) {
+        self.write(&[(PLAIN, indent), (COMMAND, command)]);
+    }
+
+    pub(super) fn risks(&mut self, heading: &str, risks: &[Risk]) {
+        if risks.is_empty() {
+            return;
+        }
+        self.heading(&format!("{heading} ({})", count(risks.len(), "object")));
+        self.some(RISKS_SHOWN, risks, |sheet, risk| {
+            let Risk { kind, name, message, cause, basis, .. } = risk;
+            sheet.prose(
+                "  * ",
+                PLAIN,
+                &format!("{kind} {name}: {message} ({}, {})", spelled(cause), in_words(basis)),
+            );
+            sheet.remedies(&risk.remedies);
+        });
+    }
+}
+
+/// The command that explains one object.
+pub(super) fn why(kind: &str, name: &str, namespace: Option<&str>) -> String {
+    let target = format!("{}/{name}", kind.to_lowercase());
+    let words = program().split(' ').chain(["why", target.trim_start_matches("cluster/")]);
+    remedy::command(words.chain(namespace.into_iter().flat_map(|namespace| ["-n", namespace])))
+}

@@ -1,0 +1,88 @@
+//! One deletion, in full or in brief.
+
+use super::{BAD, BOLD, GOOD, PLAIN, Sheet, WARNING, in_words, spelled};
+use crate::domain::{
+    deletion::{Deletion, DeletionState},
+    message::{count, named},
+};
+
+const BRIEF_GROUPS: usize = 3;
+
+pub fn objects_left(deletion: &Deletion) -> usize {
+    deletion.remaining.iter().map(|kind| kind.count).sum()
+}
+
+/// Such as `step 2 of 5 (workers)`.
+pub(super) fn step(deletion: &Deletion) -> String {
+    let position = deletion.phases.iter().position(|phase| *phase == deletion.phase);
+    let number = position.map_or(String::new(), |at| format!("{} of {} ", at + 1, deletion.phases.len()));
+    format!("step {number}({})", in_words(deletion.phase))
+}
+
+impl Sheet {
+    fn deletion_title(&mut self, deletion: &Deletion) {
+        let style = match deletion.state {
+            DeletionState::Progressing => GOOD,
+            DeletionState::Waiting | DeletionState::Unknown => WARNING,
+            DeletionState::Stuck => BAD,
+        };
+        self.gap();
+        self.write(&[
+            (BOLD, &format!("{}: ", deletion.target.qualified())),
+            (style, &spelled(deletion.state)),
+            (PLAIN, &format!(", deleting for {}, at {}", self.age(deletion.since), step(deletion))),
+        ]);
+    }
+
+    /// Whoever calls this says whether the answer is stale.
+    pub(super) fn deletion(&mut self, deletion: &Deletion) {
+        self.deletion_title(deletion);
+        // The other lines sum up the blockers, which follow.
+        let lines = if deletion.blockers.is_empty() { usize::MAX } else { 1 };
+        deletion.message.lines().take(lines).for_each(|line| self.prose("", PLAIN, line));
+        let remaining: Vec<_> = deletion.remaining.iter().map(|kind| count(kind.count, &kind.kind)).collect();
+        self.prose("Still to go: ", PLAIN, &remaining.join(", "));
+        if !deletion.blockers.is_empty() {
+            self.blockers(&deletion.blockers);
+        } else if !deletion.waiting_on.is_empty() {
+            let (shown, more) = self.first(BRIEF_GROUPS, &deletion.waiting_on);
+            let names: Vec<_> = shown
+                .iter()
+                .map(ToString::to_string)
+                .chain((more > 0).then(|| format!("... ({more} more)")))
+                .collect();
+            self.prose("Working on:  ", PLAIN, &names.join(", "));
+        }
+        self.risks("Will block next", &deletion.upcoming);
+    }
+
+    fn deletion_in_brief(&mut self, deletion: &Deletion) {
+        self.deletion_title(deletion);
+        if deletion.blockers.is_empty() {
+            self.prose("  ", PLAIN, &deletion.message);
+        }
+        self.some(BRIEF_GROUPS, &self.groups(&deletion.blockers), |sheet, group| {
+            let names = named(&group[0].kind, group.iter().map(|blocker| blocker.name.as_str()));
+            sheet.prose("  * ", PLAIN, &format!("{names}: {}", group[0].message));
+        });
+    }
+
+    /// One is explained in full. Of several, the reader picks one.
+    pub(super) fn is_in_full(&self, deletions: &[&Deletion]) -> bool {
+        self.full || deletions.len() <= 1
+    }
+
+    pub(super) fn deletions(&mut self, deletions: &[impl AsRef<Deletion>]) {
+        let mut deletions: Vec<_> = deletions.iter().map(AsRef::as_ref).collect();
+        if self.is_in_full(&deletions) {
+            return deletions.iter().for_each(|deletion| self.deletion(deletion));
+        }
+        deletions
+            .sort_by_key(|deletion| (deletion.state != DeletionState::Stuck, deletion.blockers.is_empty()));
+        deletions.iter().for_each(|deletion| self.deletion_in_brief(deletion));
+        let worst = &deletions[0].target;
+        self.gap();
+        self.prose("", PLAIN, "For evidence and remedies, add --full or ask about one:");
+        self.command("  ", &super::blockers::why(&worst.kind, &worst.name, worst.namespace.as_deref()));
+    }
+}

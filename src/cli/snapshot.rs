@@ -1,0 +1,55 @@
+//! `capi-status snapshot`
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use clap::Args;
+use serde_json::Value;
+
+use super::{
+    WrongUsage,
+    backend::{Interest, SourceArguments},
+    render,
+    target::{Namespaces, Target},
+    terminal,
+};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Only this Cluster [default: all in the namespace]
+    #[arg(value_name = "NAME")]
+    target: Option<Target>,
+    #[command(flatten)]
+    namespaces: Namespaces,
+    #[command(flatten)]
+    pub source: SourceArguments,
+}
+
+pub async fn run(Arguments { target, namespaces, mut source }: Arguments) -> Result<ExitCode> {
+    let target = source.reclaim_target(target)?;
+    let cluster = target.as_ref().and_then(Target::cluster);
+    if target.is_some() && cluster.is_none() {
+        bail!(WrongUsage("a snapshot is of whole clusters; give a Cluster's name".into()));
+    }
+    let mut backend = source.open(&namespaces, Interest { only_cluster: cluster, workloads: false }).await?;
+    if let Some(target) = target.as_ref().filter(|_| backend.namespace.is_none()) {
+        let namespace = target.only_namespace(backend.other_namespaces(target).await?)?;
+        backend.turn_to(Some(namespace)).await?;
+    }
+    let query = [("namespace", backend.namespace.as_deref()), ("cluster", cluster)];
+    let snapshot: Value = backend.get("snapshot", &query).await?.value;
+    terminal::print_json(&serde_json::to_string_pretty(&snapshot)?)?;
+
+    // The output is usually redirected, and one of the wrong namespace would go unnoticed.
+    let items = snapshot["items"].as_array().map_or(&[][..], Vec::as_slice);
+    if !items.iter().any(|item| item["kind"] == "Cluster") {
+        terminal::tell(&format!(
+            "the snapshot has no Cluster: there is none in {}",
+            render::place(backend.namespace.as_deref())
+        ));
+    }
+    if let Some(note) = render::unread_kinds(&backend.unread_kinds()) {
+        terminal::tell(&note);
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,78 @@
+//! Shows a wait on standard error: a live display on a terminal, and one line per change elsewhere.
+
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use jiff::Timestamp;
+
+use crate::{
+    cli::{render, terminal},
+    domain::message::one_line,
+    fleet::WaitUpdate,
+};
+
+const LINES_SHOWN: usize = 10;
+const WITH_BAR: &str = "{spinner:.cyan} {elapsed_precise} {prefix:.bold}\n  {bar:30.cyan/dim} {pos} of {len} objects gone\n{msg}";
+const WITHOUT_BAR: &str = "{spinner:.cyan} {elapsed_precise} {prefix:.bold}\n{msg}";
+
+pub struct Progress {
+    /// Hidden unless standard error is a terminal.
+    bar: ProgressBar,
+    last_line: Option<String>,
+    interrupted_since: Option<Timestamp>,
+}
+
+impl Progress {
+    pub fn start() -> Self {
+        Self { bar: ProgressBar::no_length(), last_line: None, interrupted_since: None }
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.last_line.is_some()
+    }
+
+    /// Since when no update has been able to reach us.
+    pub fn interrupted_since(&self) -> Option<Timestamp> {
+        self.interrupted_since
+    }
+
+    pub fn show(&mut self, update: &WaitUpdate) {
+        self.interrupted_since = None;
+        let left = update.deleting.as_ref().map(|deletion| render::objects_left(deletion) as u64);
+        if let Some(left) = left {
+            let most = self.bar.length().unwrap_or_default().max(left);
+            self.bar.set_length(most);
+            self.bar.set_position(most - left);
+        }
+        self.display(
+            if left.is_some() { WITH_BAR } else { WITHOUT_BAR },
+            &render::wait_heading(update),
+            &update.message,
+        );
+    }
+
+    pub fn interrupted(&mut self, error: &anyhow::Error) {
+        self.interrupted_since.get_or_insert_with(Timestamp::now);
+        self.display(WITHOUT_BAR, "retrying", &format!("{error:#}"));
+    }
+
+    fn display(&mut self, template: &str, heading: &str, message: &str) {
+        let line = format!("{heading}: {}", one_line(message));
+        if !self.bar.is_hidden() {
+            let lines = message.lines().take(LINES_SHOWN).map(|line| format!("  {}", terminal::clean(line)));
+            self.bar.set_style(ProgressStyle::with_template(template).expect("the templates are valid"));
+            self.bar.set_prefix(terminal::clean(heading));
+            self.bar.set_message(lines.collect::<Vec<_>>().join("\n"));
+            self.bar.enable_steady_tick(Duration::from_millis(120));
+        } else if self.last_line.as_ref() != Some(&line) {
+            terminal::tell(&format!("{:.0} {line}", Timestamp::now()));
+        }
+        self.last_line = Some(line);
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
