@@ -1,9 +1,14 @@
 //! Running the real binary's commands.
 
 use std::ffi::OsStr;
+use std::path::PathBuf;
 use std::process::Command;
+use std::sync::OnceLock;
 
 use super::process::{Output, Process, isolated};
+
+/// The one that Cargo built, unless the benchmark is told to measure another.
+pub static BINARY: OnceLock<PathBuf> = OnceLock::new();
 
 /// Runs `capi-status` to its end, with no kubeconfig unless the arguments name one.
 pub async fn run(args: &[&str]) -> Output {
@@ -19,7 +24,7 @@ pub struct Cli {
 
 impl Cli {
     pub fn new(args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
-        let mut command = isolated(env!("CARGO_BIN_EXE_capi-status"));
+        let mut command = isolated(BINARY.get_or_init(|| env!("CARGO_BIN_EXE_capi-status").into()));
         command.args(args);
         Self { command, stdin: Vec::new() }
     }

@@ -12,7 +12,7 @@ use super::eventually::PATIENCE;
 #[derive(Clone)]
 pub struct Client {
     pub(super) url: String,
-    pub(super) token: Option<String>,
+    pub token: Option<String>,
     http: reqwest::Client,
 }
 

@@ -22,10 +22,10 @@ mod tls;
 
 pub use api_server::{ApiServer, ApiServerOptions};
 pub use audit::AuditedRequest;
-pub use cli::{Cli, run};
+pub use cli::{BINARY, Cli, run};
 pub use client::{Client, Reply};
 pub use eventually::{PATIENCE, eventually, eventually_eq, eventually_within};
-pub use process::{Output, Port, Process, tool};
+pub use process::{Output, Port, Process, isolated, tool};
 pub use rbac::{Grant, ServiceAccount, rule};
 pub use recording::{
     Change, Expected, ExpectedBlocker, Mark, PLANTED_TOKEN, Recording, Row, Target, healthy_cluster, relocate,

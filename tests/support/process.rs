@@ -25,7 +25,7 @@ pub fn tool(name: &str) -> PathBuf {
 }
 
 /// A command that inherits nothing which could lead it to the developer's own cluster or change its behaviour.
-pub(super) fn isolated(program: impl AsRef<Path>) -> Command {
+pub fn isolated(program: impl AsRef<Path>) -> Command {
     let mut command = Command::new(program.as_ref());
     command.env_clear().env("KUBECONFIG", "/nonexistent/kubeconfig");
     for name in ["PATH", "TMPDIR", "RUST_BACKTRACE", "LLVM_PROFILE_FILE"] {

@@ -1,0 +1,83 @@
+//! What is measured, in groups that can be run alone.
+
+mod churn;
+mod commands;
+mod delivery;
+mod idle;
+mod memory;
+mod queries;
+mod rates;
+mod ready;
+mod streams;
+mod teardown;
+mod why;
+
+use clap::ValueEnum;
+
+use crate::fleet::Size;
+use crate::report::Report;
+use crate::stand::Stand;
+
+/// They run in this order, so that memory is measured before any load has grown the heap.
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Rows {
+    /// Time to ready
+    Ready,
+    /// Resident memory, at rest and in a relist
+    Memory,
+    /// Memory after an hour's creations and deletions
+    Churn,
+    /// `why` against kubectl and clusterctl
+    Why,
+    /// REST and GraphQL reads a second
+    Rates,
+    /// From a write to one subscriber, and to 1,000
+    Delivery,
+    /// One subscriber's delay among 5,000 others
+    Crowd,
+    /// The cost of a query and of an event, against the first fleet
+    Scale,
+    /// The lag in the big cluster's teardown
+    Teardown,
+    /// The memory of an idle subscription
+    Idle,
+    /// Every other query, stream and command
+    Features,
+}
+
+impl Rows {
+    pub fn chosen(asked: &[Self], size: Size) -> impl Iterator<Item = Self> {
+        let wanted = match (asked, size) {
+            ([], Size::Large) => &[Self::Ready, Self::Memory, Self::Scale],
+            ([], _) => Self::value_variants(),
+            _ => asked,
+        };
+        Self::value_variants().iter().copied().filter(|rows| wanted.contains(rows))
+    }
+
+    pub async fn measure(self, stand: &mut Stand, smallest: Option<&Stand>, report: &mut Report) {
+        match self {
+            Self::Ready => ready::measure(stand, report).await,
+            Self::Memory => memory::measure(stand, report).await,
+            Self::Churn => churn::measure(stand, report).await,
+            Self::Why => why::measure(stand, report),
+            Self::Rates => rates::against_bare(stand, report).await,
+            Self::Delivery => delivery::against_raw_watch(stand, report).await,
+            Self::Crowd => delivery::in_a_crowd(stand, report).await,
+            Self::Scale => {
+                if let Some(smallest) = smallest {
+                    rates::cost_against(smallest, stand, report).await;
+                    delivery::cost_against(smallest, stand, report).await;
+                }
+            }
+            Self::Teardown => teardown::measure(stand, report).await,
+            Self::Idle => idle::measure(stand, report).await,
+            Self::Features => {
+                let (_service, guarded) = stand.guarded().await;
+                queries::measure(stand, &guarded, report).await;
+                streams::measure(stand, &guarded, report).await;
+                commands::measure(stand, &guarded, report);
+            }
+        }
+    }
+}
