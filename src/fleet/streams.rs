@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use utoipa::ToSchema;
 
-use super::{Code, Fleet, Result, Summary, View, Visible, lists::Key, signals::FamilySignal};
+use super::{Code, Fleet, Result, Summary, View, Visible, page::Key, signals::FamilySignal};
 use crate::domain::{
     cluster::Cluster,
     deletion::Deletion,
