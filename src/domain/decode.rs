@@ -17,7 +17,7 @@ use serde_json::{Value, value::RawValue};
 use super::{
     detail::{Container, Detail, Gate},
     facts,
-    ids::{CRD, Class, EVENT, GroupKind, group_of},
+    ids::{CORE_GROUP, CRD, Class, EVENT, GroupKind, group_of},
     keys,
     object::{Finalizer, Holder, Hook, HookStage, Object, Owner},
     table::{KindRules, ProviderTable},
@@ -245,6 +245,7 @@ impl Reader<'_> {
             Class::KubeadmControlPlane => &["kubeadm.controlplane.cluster.x-k8s.io"],
             _ => &[],
         };
+        let is_cluster_apis_own = kind.group == CORE_GROUP || kind.kind.starts_with("Kubeadm");
         let named_after_it = || {
             let domain =
                 kind.group.rmatch_indices('.').nth(1).map_or(&*kind.group, |(dot, _)| &kind.group[dot + 1..]);
@@ -256,7 +257,7 @@ impl Reader<'_> {
             Holder::OwnController
         } else if let Some(owner) = self.table.finalizer_owner(finalizer) {
             Holder::ThirdParty(Some(owner.into()))
-        } else if !self.class.is_core() && named_after_it() {
+        } else if !is_cluster_apis_own && named_after_it() {
             Holder::OwnController
         } else {
             Holder::ThirdParty(None)

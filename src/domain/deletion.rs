@@ -248,4 +248,6 @@ pub enum EvidenceSource {
     Annotation,
     /// The result of looking for an object: it is gone, or we cannot see it.
     Lookup,
+    /// Another cause that holds the same object, and comes second.
+    Finding,
 }

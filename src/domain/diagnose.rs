@@ -219,7 +219,7 @@ impl<'s, 'a> Walk<'s, 'a> {
                 let id = &subject.object.id;
                 for other in further {
                     finding.evidence.push(Evidence::new(
-                        EvidenceSource::Lookup,
+                        EvidenceSource::Finding,
                         id,
                         &other.reason,
                         other.message.clone(),

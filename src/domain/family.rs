@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use super::{
     condition::{Conditions, Situation},
-    ids::{Class, FamilyId, ObjectRef},
+    ids::{Class, FamilyId, MACHINE, ObjectRef},
     index::{Index, Relation},
     object::{LinkRole, Object},
     sight::Lookup,
@@ -191,11 +191,12 @@ fn is_stray(index: &Index, object: &Object) -> bool {
 fn unnamed_role(object: &Object, parent: Option<Role>) -> Role {
     let (group, kind) = (&*object.id.api_group, &*object.id.kind);
     let infrastructure = group.ends_with("infrastructure.cluster.x-k8s.io");
+    let of_a_machine = object.owners.first().is_some_and(|owner| owner.id.is(&MACHINE));
     match parent {
         _ if kind.ends_with("Template") || kind == "MachineHealthCheck" => Role::Bystander,
         Some(Role::InfrastructureCluster | Role::ControlPlane | Role::InfrastructurePool) => Role::Part,
         Some(Role::InfrastructureMachine | Role::BootstrapConfig | Role::Part) => Role::Part,
-        _ if infrastructure && kind.ends_with("Machine") => Role::InfrastructureMachine,
+        _ if (infrastructure || of_a_machine) && kind.ends_with("Machine") => Role::InfrastructureMachine,
         _ if infrastructure && kind.ends_with("MachinePool") => Role::InfrastructurePool,
         None if infrastructure && kind.ends_with("Cluster") => Role::InfrastructureCluster,
         None if kind.ends_with("ControlPlane") => Role::ControlPlane,

@@ -262,6 +262,35 @@ fn a_live_cluster_shows_what_would_block_its_deletion() {
 }
 
 #[test]
+fn a_machine_needs_its_infrastructure_clusters_credentials() {
+    let identity = json!({"kind": "AWSClusterStaticIdentity", "name": "gone"});
+    let unresolved = |case: Case| {
+        let definition =
+            crd("infrastructure.cluster.x-k8s.io", "AWSClusterStaticIdentity", "infrastructure-aws");
+        case.with(definition).edit("AWSCluster", "", |it| {
+            it["spec"]["identityRef"] = identity.clone();
+            it["metadata"]["finalizers"] = json!(["awscluster.infrastructure.cluster.x-k8s.io"]);
+        })
+    };
+    let now = unresolved(Case::of("v1.10-infra-machine-error"));
+    assert_eq!(
+        (now.blockers(), now.listed("/deletions/0/upcoming")),
+        (vec!["AWSMachine MISSING_REFERENCE".into()], vec![])
+    );
+    assert_eq!(text(&now.answers(), "/deletions/0/blockers/0/evidence/1/source"), "FINDING");
+    let later = unresolved(Case::of("v1.8-legacy-paused-machine"));
+    assert_eq!(later.listed("/deletions/0/upcoming"), ["AWSCluster MISSING_REFERENCE"]);
+}
+
+#[test]
+fn a_finalizer_in_cluster_apis_domain_is_not_for_that_its_own() {
+    let held = Case::of("control-plane-infra-finalizer").without("DevMachine").deleting("KubeadmConfig", "");
+    let held =
+        held.edit("KubeadmConfig", "", |it| it["metadata"]["finalizers"] = json!(["audit.cluster.x-k8s.io"]));
+    assert_eq!(held.blockers(), ["KubeadmConfig FOREIGN_FINALIZER"]);
+}
+
+#[test]
 fn a_timeout_reads_the_same_in_both_versions() {
     let clock = |name, edit: fn(&mut Value)| {
         Case::of(name).edit("Machine", "", edit).answers()["deletions"][0]["blockers"][0]["drain"]["clock"]

@@ -291,7 +291,10 @@ pub fn unchecked_credentials(subject: Subject) -> Vec<Evidence> {
 /// A machine with no credentials of its own uses those of its provider's cluster-level objects.
 fn chains(subject: Subject) -> impl Iterator<Item = Broken> {
     let (scene, object) = (subject.scene, subject.object);
-    let inherits = is_machine_infrastructure(subject) && object.link(LinkRole::Credential).is_none();
+    // Among a whole Cluster's risks, the object that names the credential stands for its machines.
+    let is_covered = matches!(subject.turn, Turn::Later(target) if scene.role(target) == Role::Cluster);
+    let inherits =
+        !is_covered && is_machine_infrastructure(subject) && object.link(LinkRole::Credential).is_none();
     let same_provider = |other: &&Object| {
         other.rules.entry == object.rules.entry
             && (object.rules.entry.is_some() || other.id.api_group == object.id.api_group)
