@@ -215,7 +215,7 @@ impl Session {
     /// For a member that the caller has already been shown.
     pub(super) async fn workload_of(&self, id: &ObjectRef) -> Result<Option<Arc<Workload>>> {
         let Some(target) = self.api.fleet.workload_target(id) else { return Ok(None) };
-        self.require(Permission::GetSecret(target.kubeconfig())).await?;
+        self.require(Permission::GetSecret(target.cluster.kubeconfig())).await?;
         Ok(Some(self.api.fleet.workload(&target)))
     }
 

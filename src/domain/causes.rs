@@ -179,6 +179,9 @@ impl<'s, 'a> Subject<'s, 'a> {
             Role::Part | Role::Bystander => {
                 "What it stands for is never released. Release that by hand first."
             }
+            Role::Cluster | Role::Machine if step.phase != Phase::Cleanup => {
+                "Its remaining steps are skipped, so its infrastructure is stranded, and keeps running and billing. Delete that first."
+            }
             _ => "Its controller's clean-up is skipped, so Nodes, templates and Secrets can stay behind.",
         };
         step.waits.is_empty().then(|| Remedy::remove_finalizer(self.object, position, leak))

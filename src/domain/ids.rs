@@ -117,6 +117,12 @@ impl FamilyId {
         Self { namespace, cluster: Some(cluster) }
     }
 
+    /// The Secret that opens its workload cluster.
+    pub fn kubeconfig(&self) -> ObjectRef {
+        let name = format!("{}-kubeconfig", self.cluster.as_deref().unwrap_or_default());
+        SECRET.named(Some(self.namespace.clone()), name.into())
+    }
+
     pub fn cluster_ref(&self) -> Option<ObjectRef> {
         Some(CLUSTER.named(Some(self.namespace.clone()), self.cluster.clone()?))
     }

@@ -2,7 +2,7 @@
 
 use async_graphql::SimpleObject;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::{ids::ObjectRef, object::Object};
@@ -31,10 +31,16 @@ impl Remedy {
         Self { risk: Some(risk.into()), ..self }
     }
 
-    /// Removes one finalizer, and fails if the list has changed since we read it.
+    /// Removes one finalizer. It fails if the list has changed, or the object is a new one of that name.
     pub fn remove_finalizer(object: &Object, position: usize, leak: &str) -> Self {
-        let (name, path) = (&object.finalizers[position].name, format!("/metadata/finalizers/{position}"));
-        let patch = json!([{"op": "test", "path": path, "value": name}, {"op": "remove", "path": path}]);
+        let names: Vec<_> = object.finalizers.iter().map(|finalizer| &finalizer.name).collect();
+        let name = names[position];
+        let same_object = json!({"op": "test", "path": "/metadata/uid", "value": object.uid});
+        let same_list = json!({"op": "test", "path": "/metadata/finalizers", "value": names});
+        let remove = json!({"op": "remove", "path": format!("/metadata/finalizers/{position}")});
+        // A file written by hand has no uid.
+        let patch: Value =
+            (!object.uid.is_empty()).then_some(same_object).into_iter().chain([same_list, remove]).collect();
         Self::new(format!("As a last resort, remove the finalizer {name}, and no other."))
             .run(kubectl("patch", &object.id, &["--type=json", "-p", &patch.to_string()]))
             .risking(leak)
@@ -47,7 +53,9 @@ impl Remedy {
 
 /// A kubectl command on one object.
 pub fn kubectl(verb: &str, id: &ObjectRef, arguments: &[&str]) -> String {
-    let object = format!("{}/{}", id.group_kind().to_string().to_lowercase(), id.name);
+    // A kind or a name from a reference or a message must not pass for a flag.
+    let object =
+        format!("{}/{}", id.group_kind().to_string().trim_start_matches('-').to_lowercase(), id.name);
     let namespace = id.namespace.iter().flat_map(|namespace| ["-n", namespace]);
     command(
         ["kubectl"]

@@ -16,7 +16,7 @@ use super::{
     deletion::Phase,
     facts,
     family::{Family, Role},
-    ids::{FamilyId, ObjectRef, SECRET},
+    ids::FamilyId,
     object::Object,
     order::node_phase,
     text::{Pairs, Text},
@@ -172,12 +172,6 @@ impl Target {
             node: machine.fact(facts::NODE)?.clone(),
             cluster_labels: family.cluster()?.labels.clone(),
         })
-    }
-
-    /// The Secret that opens its workload cluster.
-    pub fn kubeconfig(&self) -> ObjectRef {
-        let name = format!("{}-kubeconfig", self.cluster.cluster.as_deref().unwrap_or_default());
-        SECRET.named(Some(self.cluster.namespace.clone()), name.into())
     }
 
     /// v1.8, told by its lack of a `Deleting` condition, has no drain label, rules or exempt volumes.

@@ -29,7 +29,7 @@ pub fn find(subject: Subject) -> Option<Finding> {
         remedies.push(in_workload_cluster(
             subject,
             advice,
-            &["-n", &budget.namespace, "describe", "poddisruptionbudget", &budget.name],
+            &["-n", &budget.namespace, "describe", &format!("poddisruptionbudget/{}", budget.name)],
         ));
     }
     let on_node =
@@ -38,7 +38,7 @@ pub fn find(subject: Subject) -> Option<Finding> {
     remedies.push(in_workload_cluster(subject, advice, &["get", "pods", "-A", &on_node]));
     remedies.push(
         skip(machine, "Skip the drain.", keys::SKIP_DRAIN)
-            .risking("The Pods die with the Node, whatever their budgets say: an outage or lost data."),
+            .risking("The Pods die with the Node, whatever their budgets say: an outage or lost data. If they have volumes, the Machine then waits for those."),
     );
 
     let finding = node_finding(
@@ -97,18 +97,7 @@ pub fn node_finding(
 
 /// The kubeconfig is piped, so that it never lands on disk and the current context cannot be mistaken.
 pub fn in_workload_cluster(subject: Subject, advice: impl Into<String>, arguments: &[&str]) -> Remedy {
-    let family = &subject.scene.family.id;
-    let secret = format!("{}-kubeconfig", family.cluster.as_deref().unwrap_or_default());
-    let read = command([
-        "kubectl",
-        "-n",
-        &family.namespace,
-        "get",
-        "secret",
-        &secret,
-        "-o",
-        "jsonpath={.data.value}",
-    ]);
+    let read = kubectl("get", &subject.scene.family.id.kubeconfig(), &["-o", "jsonpath={.data.value}"]);
     let look =
         command(["kubectl", "--kubeconfig", "/dev/stdin"].into_iter().chain(arguments.iter().copied()));
     Remedy::new(advice).run(format!("{read} | base64 -d | {look}"))

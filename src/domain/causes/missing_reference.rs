@@ -1,6 +1,8 @@
 //! Something that an object's controller needs is gone. Such controllers return before they write
 //! any status, so the conditions stay as they were, often green.
 
+use serde_json::json;
+
 use super::{Finding, Subject, Turn};
 use crate::domain::{
     credentials::{self, Broken},
@@ -137,16 +139,28 @@ fn cluster(subject: Subject) -> Option<Need> {
         return None;
     }
     let id = subject.scene.family.id.cluster_ref()?;
-    if subject.scene.family.cluster().is_none() {
+    let Some(cluster) = subject.scene.family.cluster() else {
         return is_gone(subject, &id).then(|| Need::gone("", &id, object.class.is_core()));
-    }
+    };
     let unowned = object.class == Class::KubeadmControlPlane
         && !object.owners.iter().any(|owner| owner.id.is(&CLUSTER));
     (unowned && object.is_deleting()).then(|| Need {
         what: format!("it has no ownerReference to {id}, which its controller waits for"),
-        restore: Remedy::new(format!("Add an ownerReference to {id}.")).run(kubectl("edit", &object.id, &[])),
+        restore: adopt(object, cluster),
         ..Need::gone("", &id, true)
     })
+}
+
+fn adopt(object: &Object, cluster: &Object) -> Remedy {
+    let api_version = format!("{}/{}", cluster.id.api_group, cluster.version);
+    let owner = json!({"apiVersion": api_version, "kind": cluster.id.kind, "name": cluster.id.name, "uid": cluster.uid});
+    let (path, value) = if object.owners.is_empty() { ("", json!([owner])) } else { ("/-", owner) };
+    let patch = json!([{"op": "add", "path": format!("/metadata/ownerReferences{path}"), "value": value}]);
+    Remedy::new(format!("Add an ownerReference to {}.", cluster.id)).run(kubectl(
+        "patch",
+        &object.id,
+        &["--type=json", "-p", &patch.to_string()],
+    ))
 }
 
 fn owner(subject: Subject) -> Option<Need> {

@@ -25,6 +25,9 @@ pub fn find(subject: Subject) -> Option<Finding> {
         &object.id,
         &["--wait=false"],
     ));
+    let destroys = "This destroys it, with any servers and whatever runs on them.";
+    let is_doomed = scene.family.cluster().is_some_and(|cluster| cluster.is_deleting());
+    let delete = if is_doomed { delete } else { delete.risking(destroys) };
     let outside_control_plane =
         object.is_control_plane_machine() && scene.control_plane.is_some_and(|at| node.parent() != Some(at));
 
@@ -32,7 +35,8 @@ pub fn find(subject: Subject) -> Option<Finding> {
         Tie::Cycle => ("OwnershipCycle", "its ownerReferences form a cycle", delete),
         Tie::Label if object.owners.is_empty() => ("Orphaned", "it has no owner", delete),
         Tie::Label if object.owners.iter().any(|owner| outlasts(subject, owner)) => {
-            ("Orphaned", "its owner is not part of this deletion", delete)
+            let risk = format!("{destroys} Its owner may still need it, or create it again.");
+            ("Orphaned", "its owner is not part of this deletion", delete.risking(risk))
         }
         // Its owner is gone, so the garbage collector will delete it.
         Tie::Label => return None,

@@ -26,7 +26,7 @@ pub fn find(subject: Subject) -> Option<Finding> {
         lists.into_iter().filter(|(_, list)| !list.names.is_empty()).map(|(noun, list)| listed(noun, list));
     let details = attached.chain(volumes.other_lines.iter().cloned()).collect();
     let state = format!("still has volumes attached ({})", volumes.clock.describe());
-    let columns = "custom-columns=NODE:.spec.nodeName,VOLUME:.spec.source.persistentVolumeName,ERROR:.status.detachError.message";
+    let columns = "custom-columns=NAME:.metadata.name,NODE:.spec.nodeName,VOLUME:.spec.source.persistentVolumeName,ERROR:.status.detachError.message";
     let remedies = vec![
         in_workload_cluster(subject, "In the workload cluster, read the attachments' detach errors, and repair the CSI driver.", &["get", "volumeattachments", "-o", columns]),
         skip(machine, "Stop waiting for the volumes.", keys::SKIP_VOLUME_WAIT)

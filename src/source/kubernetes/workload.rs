@@ -87,7 +87,7 @@ impl Reader {
 
     /// The targets are of one cluster.
     async fn contents(&self, targets: &[Target]) -> Result<Contents, Failure> {
-        let remote = Remote::new(&self.kubeconfig(&targets[0].kubeconfig()).await?)?;
+        let remote = Remote::new(&self.kubeconfig(&targets[0].cluster.kubeconfig()).await?)?;
         let rules = self.drain_rules(&targets[0]).await?;
         timeout(DEADLINE, remote.read(targets, rules)).await.map_err(|_| {
             remote.unreachable(&format!("it has not answered within {} seconds", DEADLINE.as_secs()))
