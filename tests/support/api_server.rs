@@ -271,6 +271,16 @@ impl ApiServer {
         self.run_tool("kubectl", args).await
     }
 
+    /// Runs a line through `sh` in this server's scratch folder, where `kubectl` acts as `admin`.
+    pub async fn shell(&self, line: &str) -> Output {
+        let inherited = std::env::var("PATH").expect("there is a PATH");
+        let path =
+            format!("{}:{inherited}", tool("kubectl").parent().expect("a tool is in a folder").display());
+        let mut command = isolated("sh");
+        command.env("PATH", path).env("KUBECONFIG", self.kubeconfig()).env("HOME", self.folder.join("home"));
+        Process::spawn(command.current_dir(self.folder.join("")).args(["-c", line])).finish().await
+    }
+
     /// Runs helm as `admin`.
     pub async fn helm(&self, args: &[&str]) -> Output {
         self.run_tool("helm", args).await
