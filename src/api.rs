@@ -10,6 +10,7 @@ mod problem;
 pub mod rest;
 mod server;
 mod session;
+mod stall;
 mod streams;
 mod tls;
 
@@ -74,6 +75,7 @@ impl Api {
         let router = Router::new()
             .merge(rest::routes())
             .merge(graphql::routes())
+            .merge(probes::routes())
             .fallback(async || Problem::from(Code::NotFound.because("no such path; /docs lists them")))
             .method_not_allowed_fallback(async || Problem::method_not_allowed())
             .layer(compression.compress_when(DefaultPredicate::new().and(SizeAbove::new(8192))))
@@ -82,16 +84,19 @@ impl Api {
             Some(cors) => router.layer(cors),
             None => router,
         };
-        router.merge(probes::routes()).with_state(self.clone())
+        router.with_state(self.clone())
     }
 }
 
-/// What applies to every request but the probes.
+/// What applies to every request.
 async fn admit(State(api): State<Arc<Api>>, request: Request, next: Next) -> Response {
     let timing = api.metrics.start(&request);
     // A token is not sent by the browser on its own accord, so with one there is nothing for a page to abuse.
-    let refusal =
-        api.options.browser.check(request.headers()).err().filter(|_| api.options.reviewer.is_none());
+    let (browser, headers) = (&api.options.browser, request.headers());
+    let refusal = match api.options.reviewer {
+        Some(_) => None,
+        None => browser.check_host(headers).and_then(|()| browser.check_origin(headers)).err(),
+    };
     let mut response = match refusal {
         Some(error) => Problem::from(error).into_response(),
         None => next.run(request).await,

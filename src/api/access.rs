@@ -11,6 +11,7 @@ use moka::future::Cache;
 use ring::digest::{SHA256, digest};
 use tokio::{sync::Semaphore, time::timeout};
 
+use super::limits;
 use crate::{
     domain::{
         ids::{CORE_GROUP, ObjectRef},
@@ -69,6 +70,16 @@ impl Permission {
         }
     }
 
+    pub fn check_names(&self) -> Result<()> {
+        match self {
+            Self::ListClusters(Some(namespace)) => check_name("namespace", namespace),
+            Self::ListClusters(None) | Self::ListDeployments | Self::GetSecret(_) => Ok(()),
+            Self::GetCluster { namespace, name } => {
+                check_name("namespace", namespace).and(check_name("name", name))
+            }
+        }
+    }
+
     /// Says what is needed, in words that do not depend on what exists.
     pub fn refusal(&self) -> Error {
         let ResourceAttributes { verb, group, resource, namespace, name, .. } = self.attributes();
@@ -78,6 +89,16 @@ impl Permission {
         let (verb, resource) = (verb.unwrap_or_default(), resource.trim_end_matches('.'));
         Code::Forbidden.because(format!("this needs the permission to {verb} {resource}{name} in {place}"))
     }
+}
+
+/// A name becomes a cache key and part of a URL on the API server. An empty one would mean "all" in
+/// a review, and in a wait it is an unset variable that must not read as "gone".
+pub fn check_name(what: &str, name: &str) -> Result<()> {
+    let is_name = !matches!(name, "" | "." | "..")
+        && name.len() <= limits::NAME_BYTES
+        && !name.contains(['/', '%', '?', '#']);
+    let rule = || format!("the {what} must have 1 to {} bytes, and none of / % ? #", limits::NAME_BYTES);
+    if is_name { Ok(()) } else { Err(Code::BadRequest.because(rule())) }
 }
 
 /// TokenReviews and SubjectAccessReviews, cached briefly.

@@ -26,19 +26,22 @@ impl BrowserPolicy {
         })
     }
 
-    /// `Host` stops a page whose own name has been made to resolve to us. `Origin` stops a page's
-    /// WebSocket, which CORS does not govern.
-    pub(super) fn check(&self, headers: &HeaderMap) -> Result<()> {
-        let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or("localhost");
-        if !host.parse::<Authority>().is_ok_and(|authority| self.is_our_name(authority.host())) {
-            return Err(Code::Forbidden.because("without access control, the Host must be localhost, an IP address, or given with --allow-host"));
-        }
+    /// Stops a page whose own name has been made to resolve to us.
+    pub(super) fn check_host(&self, headers: &HeaderMap) -> Result<()> {
+        let is_ours = host(headers).parse::<Authority>().is_ok_and(|it| self.is_our_name(it.host()));
+        let fix =
+            "without access control, the Host must be localhost, an IP address, or given with --allow-host";
+        if is_ours { Ok(()) } else { Err(Code::Forbidden.because(fix)) }
+    }
+
+    /// Stops another page's WebSocket, which CORS does not govern.
+    pub(super) fn check_origin(&self, headers: &HeaderMap) -> Result<()> {
         let is_ours = |origin: &HeaderValue| {
             origin
                 .to_str()
                 .ok()
                 .and_then(|origin| origin.split_once("://"))
-                .is_some_and(|(_, rest)| rest == host)
+                .is_some_and(|(_, rest)| rest == host(headers))
         };
         match headers.get(header::ORIGIN) {
             Some(origin) if !is_ours(origin) && !self.origins.contains(origin) => Err(Code::Forbidden
@@ -52,4 +55,9 @@ impl BrowserPolicy {
             || name.eq_ignore_ascii_case("localhost")
             || self.hosts.iter().any(|host| host.eq_ignore_ascii_case(name))
     }
+}
+
+/// Browsers always send it; an HTTP/1.0 health check may not.
+fn host(headers: &HeaderMap) -> &str {
+    headers.get(header::HOST).map_or("localhost", |host| host.to_str().unwrap_or_default())
 }

@@ -17,6 +17,7 @@ use std::{
 
 use async_graphql::{Context, EmptyMutation, ErrorExtensions, Request, Response, Schema};
 use futures::{StreamExt, stream::BoxStream};
+pub use guard::Guard;
 pub(super) use http::routes;
 
 use super::{Session, limits, problem::status_of};
@@ -25,10 +26,9 @@ use crate::fleet::{Code, Error};
 type FleetSchema = Schema<query::Query, EmptyMutation, subscription::Subscription>;
 
 fn schema() -> FleetSchema {
-    // The guard applies the other limits, before the library's own checks expand any fragment.
+    // The guard applies the limits, before the library's own checks expand any fragment.
     Schema::build(query::Query, EmptyMutation, subscription::Subscription)
         .limit_recursive_depth(2 * limits::DEPTH)
-        .limit_directives(limits::DIRECTIVES_PER_FIELD)
         .finish()
 }
 
@@ -40,19 +40,19 @@ pub fn sdl() -> String {
 /// Runs operations for every transport.
 pub(super) struct Executor {
     schema: FleetSchema,
-    guard: guard::Guard,
+    guard: Guard,
 }
 
 impl Default for Executor {
     fn default() -> Self {
-        Self { schema: schema(), guard: guard::Guard::default() }
+        Self { schema: schema(), guard: Guard::default() }
     }
 }
 
 /// What the resolvers of one operation share.
 struct Operation {
     session: Session,
-    /// How much each object counts, which is more than one for a query with very many fields.
+    /// How much each object counts, which is more than one for a query that repeats a field.
     weight: usize,
     objects: AtomicUsize,
 }
@@ -64,8 +64,7 @@ impl Executor {
         request: &mut Request,
     ) -> Result<(Arc<Operation>, guard::Shape), Box<Response>> {
         let shape = self.guard.admit(request).map_err(|error| Response::from_errors(vec![error]))?;
-        let weight = shape.fields.div_ceil(limits::FIELDS_PER_OBJECT).max(1);
-        let operation = Arc::new(Operation { session, weight, objects: AtomicUsize::new(0) });
+        let operation = Arc::new(Operation { session, weight: shape.repeats, objects: AtomicUsize::new(0) });
         request.data.insert(operation.clone());
         Ok((operation, shape))
     }
@@ -103,6 +102,7 @@ impl Executor {
 
 /// The library's own errors are all about the request.
 fn with_codes(mut response: Response) -> Response {
+    response.errors.truncate(limits::ERRORS);
     for error in response.errors.iter_mut().filter(|error| error.extensions.is_none()) {
         error.extensions = Code::BadRequest.because("").extend().extensions;
     }
@@ -156,7 +156,7 @@ fn charge(context: &Context, objects: usize) -> Result<()> {
     let cost = objects * operation.weight;
     if operation.objects.fetch_add(cost, Ordering::Relaxed) + cost > limits::OBJECTS {
         let message = format!(
-            "the answer would hold more than {} objects; ask for a smaller page, or fewer fields",
+            "the answer would hold more than {} objects; ask for a smaller page, and select each field once",
             limits::OBJECTS
         );
         return Err(Code::TooLarge.because(message).into());

@@ -27,6 +27,9 @@ use crate::{
     fleet::{Fleet, Visible},
 };
 
+/// Whoever can label a Deployment can add a provider.
+const PROVIDERS: usize = 100;
+
 pub struct Metrics {
     registry: Registry,
     requests: Family<RequestLabels, Histogram, fn() -> Histogram>,
@@ -175,7 +178,7 @@ impl Collector for FleetCollector {
         gauge(
             "provider_healthy",
             "Whether all Deployments of a provider are healthy. Absent if we cannot see them.",
-            providers.into_iter().collect(),
+            providers.into_iter().take(PROVIDERS).collect(),
         )
     }
 }

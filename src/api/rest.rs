@@ -19,14 +19,17 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use utoipa::{
     OpenApi, ToSchema,
     openapi::{
-        self, ContentBuilder, Ref, ResponseBuilder,
+        self, ContentBuilder, Ref, RefOr, ResponseBuilder, Schema,
         security::{Http, HttpAuthScheme, SecurityScheme},
     },
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{Api, Problem};
-use crate::fleet::{self as model, Code};
+use crate::{
+    domain::{common_cause::CommonCause, provider::Provider, report::Leftovers},
+    fleet::{self as model, Code},
+};
 
 type Answer<T> = Result<axum::Json<T>, Problem>;
 
@@ -43,7 +46,11 @@ pub struct List<T> {
         title = "capi-status",
         description = "What a Cluster API deletion is waiting for, why, and what to do about it. Fields have the same names and meanings as in GraphQL."
     ),
-    components(schemas(Problem, model::ConditionChange, model::ClustersUpdate, model::DeletionsUpdate)),
+    // Those that the library does not find by itself: events, responses, and the entries of generic lists.
+    components(schemas(
+        Problem, model::ConditionChange, model::ClustersUpdate, model::DeletionsUpdate, model::WaitUpdate,
+        model::KindCoverage, CommonCause, Leftovers, Provider
+    )),
     security((), ("token" = []))
 )]
 struct Document;
@@ -69,6 +76,7 @@ fn split() -> (Router<Arc<Api>>, openapi::OpenApi) {
         .routes(routes!(watch::watch))
         .split_for_parts();
     add_common_errors(&mut document);
+    tidy_generics(&mut document);
     (router, document)
 }
 
@@ -94,7 +102,7 @@ fn add_common_errors(document: &mut openapi::OpenApi) {
     for operation in document.paths.paths.values_mut().filter_map(|path| path.get.as_mut()) {
         for (status, description) in errors {
             let described = || ResponseBuilder::new().description(description).build().into();
-            if let openapi::RefOr::T(response) =
+            if let RefOr::T(response) =
                 operation.responses.responses.entry(status.into()).or_insert_with(described)
             {
                 let problem = ContentBuilder::new().schema(Some(Ref::from_schema_name("Problem"))).build();
@@ -104,6 +112,30 @@ fn add_common_errors(document: &mut openapi::OpenApi) {
     }
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("token", bearer);
+}
+
+/// The library calls `Page<Cluster>` `Page_Cluster` and copies `Cluster` into it, which gives generated
+/// clients two types for one thing. This makes it a `ClusterPage` that refers to `Cluster`.
+fn tidy_generics(document: &mut openapi::OpenApi) {
+    let schemas = &mut document.components.get_or_insert_default().schemas;
+    let responses = document.paths.paths.values_mut().filter_map(|path| path.get.as_mut());
+    for response in responses.filter_map(|operation| operation.responses.responses.get_mut("200")) {
+        if let RefOr::T(response) = response
+            && let Some(RefOr::T(content)) = response.content.get_mut("application/json")
+            && let Some(RefOr::Ref(reference)) = &mut content.schema
+            && let Some((_, name)) = reference.ref_location.rsplit_once('/')
+            && let Some((container, entry)) = name.split_once('_')
+        {
+            let tidy_name = format!("{entry}{container}");
+            if let Some(RefOr::T(Schema::Object(mut list))) = schemas.remove(name) {
+                if let Some(RefOr::T(Schema::Array(items))) = list.properties.get_mut("items") {
+                    items.items = RefOr::<Schema>::from(Ref::from_schema_name(entry)).into();
+                }
+                schemas.insert(tidy_name.clone(), list.into());
+            }
+            *reference = Ref::from_schema_name(tidy_name);
+        }
+    }
 }
 
 /// axum's extractor, with its refusal as a problem document.

@@ -13,7 +13,7 @@ use tokio::{
 };
 use tower::ServiceExt;
 
-use super::{Api, Tls, limits};
+use super::{Api, Tls, limits, stall::StallGuard};
 
 const TOO_MANY_CONNECTIONS: &[u8] =
     b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\nconnection: close\r\ncontent-length: 21\r\n\r\ntoo many connections\n";
@@ -58,6 +58,7 @@ async fn accept(api: &Arc<Api>, listener: TcpListener, tls: Option<&Tls>, max_co
             continue;
         };
         let _ = stream.set_nodelay(true);
+        let stream = StallGuard::new(stream);
         let connection =
             Connection { api: api.clone(), router: router.clone(), slot: ConnectionSlot(Arc::new(slot)) };
         match tls.map(Tls::acceptor) {

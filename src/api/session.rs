@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::{
     Api, Problem,
-    access::{Identity, Permission},
+    access::{Identity, Permission, check_name},
     limits,
     streams::Need,
 };
@@ -99,6 +99,7 @@ impl Session {
     }
 
     async fn may(&self, permission: &Permission) -> Result<bool> {
+        permission.check_names()?;
         match self.api.options.reviewer.as_ref().zip(self.caller.as_ref()) {
             Some((reviewer, caller)) => reviewer.allows(&caller.identity, permission).await,
             None => Ok(true),
@@ -123,9 +124,7 @@ impl Session {
 
     /// The namespaces that a list may cover. None at all is a refusal, not an empty list.
     pub(super) async fn visible(&self, namespace: Option<&Text>) -> Result<Visible> {
-        if namespace.is_some_and(|namespace| namespace.is_empty()) {
-            return Err(Code::BadRequest.because("the namespace is empty; leave it out for all namespaces"));
-        }
+        namespace.map(|namespace| check_name("namespace", namespace)).transpose()?;
         if self.may(&Permission::ListClusters(None)).await? {
             return Ok(Visible::All);
         }
@@ -151,27 +150,37 @@ impl Session {
         Ok(Visible::Only(allowed))
     }
 
-    /// Which member is meant, and the permission that covers it. Without the namespace's list
-    /// permission, only a member of a Cluster that the caller may get is told from one that is absent.
-    async fn member(&self, kind: &str, namespace: &Text, name: &Text) -> Result<(ObjectRef, Permission)> {
+    /// Which member is meant, and the access that covers it. Without the namespace's list permission,
+    /// only a member of a Cluster that the caller may get is told from one that is absent.
+    async fn member(&self, kind: &str, namespace: &Text, name: &Text) -> Result<(ObjectRef, Need)> {
+        check_name("name", name)?;
         let fleet = &self.api.fleet;
         let in_namespace = Permission::ListClusters(Some(namespace.clone()));
         if self.may(&in_namespace).await? {
-            return Ok((fleet.identify(kind, namespace, name)?, in_namespace));
+            return Ok((fleet.identify(kind, namespace, name)?, Need::Permission(in_namespace)));
         }
         fleet.view().require_ready()?;
-        let get = |name: &Text| Permission::GetCluster { namespace: namespace.clone(), name: name.clone() };
-        let id = fleet.identify(kind, namespace, name).map_err(|_| in_namespace.refusal())?;
+        let refusal =
+            || Code::Forbidden.because(format!("{}, or to get its Cluster", in_namespace.refusal()));
+        let id = fleet.identify(kind, namespace, name).map_err(|_| refusal())?;
         if id.is(&CLUSTER) {
-            return Ok((id, self.require(get(name)).await?));
+            let get = Permission::GetCluster { namespace: namespace.clone(), name: name.clone() };
+            return if self.may(&get).await? { Ok((id, Need::Permission(get))) } else { Err(refusal()) };
         }
-        let family = fleet
-            .family_of(&id)
-            .filter(|family| fleet.view().report(family).is_some_and(|it| it.report.cluster.is_some()));
-        match family.and_then(|family| family.cluster).map(|cluster| get(&cluster)) {
-            Some(permission) if self.may(&permission).await? => Ok((id, permission)),
-            _ => Err(in_namespace.refusal()),
+        let cluster = fleet.family_of(&id).and_then(|family| family.cluster).ok_or_else(refusal)?;
+        // Even the failure of this review would tell that the member exists.
+        Ok((id, self.require_members(namespace, &cluster).await.map_err(|_| refusal())?))
+    }
+
+    /// A Cluster's members follow the Cluster, and once that is gone, their namespace.
+    pub(super) async fn require_members(&self, namespace: &Text, cluster: &Text) -> Result<Need> {
+        self.require(Permission::GetCluster { namespace: namespace.clone(), name: cluster.clone() }).await?;
+        let (family, view) = (FamilyId::new(namespace.clone(), cluster.clone()), self.api.fleet.view());
+        view.require_ready()?;
+        if view.report(&family).is_none_or(|published| published.report.cluster.is_none()) {
+            self.require(Permission::ListClusters(Some(namespace.clone()))).await?;
         }
+        Ok(Need::Members { namespace: namespace.clone(), cluster: cluster.clone() })
     }
 
     pub async fn cluster(
@@ -224,6 +233,10 @@ impl Session {
     }
 
     pub async fn clusters(&self, filter: &ClusterFilter, paging: &Paging) -> Result<Page<Cluster>> {
+        if filter.label_selector.as_ref().is_some_and(|selector| selector.len() > limits::VALUE_BYTES) {
+            let message = format!("the labelSelector is longer than {} bytes", limits::VALUE_BYTES);
+            return Err(Code::BadRequest.because(message));
+        }
         let visible = self.visible(filter.namespace.as_ref()).await?;
         self.api.fleet.view().clusters(filter, paging, &visible)
     }
@@ -319,17 +332,7 @@ impl Session {
 
     pub async fn condition_changes(&self, filter: ConditionFilter) -> Updates<Arc<ConditionChange>> {
         let (need, visible) = match filter.namespace.clone().zip(filter.cluster.clone()) {
-            Some((namespace, name)) => {
-                let in_namespace = Permission::ListClusters(Some(namespace.clone()));
-                // What is left of a Cluster that is gone follows its namespace.
-                let exists = self.cluster(Some(&name), Some(&namespace)).await?.is_some();
-                let permission = if exists {
-                    Permission::GetCluster { namespace, name }
-                } else {
-                    self.require(in_namespace).await?
-                };
-                (Need::Permission(permission), Visible::All)
-            }
+            Some((namespace, cluster)) => (self.require_members(&namespace, &cluster).await?, Visible::All),
             None => {
                 let visible = self.visible(filter.namespace.as_ref()).await?;
                 (Need::Listing(filter.namespace.clone(), visible.clone()), visible)
@@ -341,9 +344,8 @@ impl Session {
     pub async fn wait(&self, arguments: WaitArguments) -> Updates<WaitUpdate> {
         let goal = arguments.goal.as_deref().map(str::parse).transpose()?.unwrap_or_default();
         let timeout = arguments.timeout.as_deref().map_or(Ok(limits::DEFAULT_WAIT), parse_timeout)?;
-        let (object, permission) =
-            self.member(&arguments.kind, &arguments.namespace, &arguments.name).await?;
-        let sees_leftovers = matches!(permission, Permission::ListClusters(_));
+        let (object, need) = self.member(&arguments.kind, &arguments.namespace, &arguments.name).await?;
+        let sees_leftovers = matches!(need, Need::Permission(Permission::ListClusters(_)));
         if arguments.leftovers && !sees_leftovers {
             return Err(Permission::ListClusters(Some(arguments.namespace)).refusal());
         }
@@ -356,12 +358,19 @@ impl Session {
             leftovers: arguments.leftovers,
             uid,
         };
-        let updates = self.api.fleet.clone().wait(request).map_ok(move |mut update| {
-            update.leftovers.retain(|_| sees_leftovers);
-            update
-        });
-        self.keep_checking(Need::Permission(permission), updates)
+        let updates = self.api.fleet.clone().wait(request);
+        self.keep_checking(
+            need,
+            updates.map_ok(move |it| if sees_leftovers { it } else { without_leftovers(it) }),
+        )
     }
+}
+
+fn without_leftovers(mut update: WaitUpdate) -> WaitUpdate {
+    if !std::mem::take(&mut update.leftovers).is_empty() {
+        update.message.truncate(update.message.rfind(", and has left").unwrap_or_default());
+    }
+    update
 }
 
 fn parse_timeout(text: &str) -> Result<Duration> {

@@ -26,6 +26,7 @@ const RECHECK_INTERVAL: Duration = Duration::from_secs(5);
 /// The access that a stream was opened with.
 pub enum Need {
     Permission(Permission),
+    Members { namespace: Text, cluster: Text },
     Listing(Option<Text>, Visible),
     Providers(Visible),
 }
@@ -120,6 +121,9 @@ impl Session {
         let session = self.renewed().await?;
         let before = match need {
             Need::Permission(permission) => return session.require(permission.clone()).await.map(drop),
+            Need::Members { namespace, cluster } => {
+                return session.require_members(namespace, cluster).await.map(drop);
+            }
             Need::Listing(_, before) | Need::Providers(before) => before,
         };
         // A namespace that has lost its last cluster is no longer a candidate, but is still allowed.

@@ -135,6 +135,10 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
         .map(|(certificate, key)| Tls::load(certificate, key))
         .transpose()?;
     let checks_access = access.auth == Some(Auth::Kubernetes);
+    let audiences: Vec<_> = access.audiences.iter().filter(|it| !it.is_empty()).cloned().collect();
+    ensure!(checks_access || audiences.is_empty(), "--audience checks nothing without --auth kubernetes");
+    // Container runtimes start us with 1,024, and connections would take those that the watches need.
+    rlimit::increase_nofile_limit(u64::MAX).context("cannot raise the limit on open files")?;
     let is_live = !arguments.demo && arguments.files.from_file.is_empty();
     let connection = if is_live || checks_access { Some(arguments.kube.connect().await?) } else { None };
     let listener = bind(*listen)
@@ -144,7 +148,7 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
         reviewer: connection
             .as_ref()
             .filter(|_| checks_access)
-            .map(|it| Reviewer::new(it.client.clone(), access.audiences.clone())),
+            .map(|it| Reviewer::new(it.client.clone(), audiences)),
         browser: BrowserPolicy { origins: access.cors_origins.clone(), hosts: access.allowed_hosts.clone() },
         max_streams_per_caller: access.max_streams_per_caller.unwrap_or(if checks_access {
             limits::STREAMS_PER_CALLER

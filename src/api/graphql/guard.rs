@@ -4,22 +4,22 @@
 use std::sync::Arc;
 
 use async_graphql::{
-    Name, Request, ServerError,
+    Name, Positioned, Request, ServerError, Value, Variables,
     parser::{
         parse_query,
         types::{
-            DocumentOperations, ExecutableDocument, OperationDefinition, OperationType, Selection,
-            SelectionSet,
+            Directive, DocumentOperations, ExecutableDocument, Field, OperationDefinition, OperationType,
+            Selection, SelectionSet,
         },
     },
 };
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use moka::sync::Cache;
 
 use super::server_error;
 use crate::{
     api::limits,
-    fleet::{Code, Result},
+    fleet::{Code, Error, Result},
 };
 
 /// Of the queries' text. A parsed document takes about fifty times as much.
@@ -31,12 +31,13 @@ pub struct Guard {
 
 struct Checked {
     document: ExecutableDocument,
-    fields: usize,
+    repeats: usize,
 }
 
 /// What the executor needs to know of an operation.
 pub struct Shape {
-    pub fields: usize,
+    /// How often its most repeated field is selected.
+    pub repeats: usize,
     /// Its root field, if it is a subscription.
     pub subscription: Option<Name>,
 }
@@ -63,18 +64,10 @@ impl Guard {
             (DocumentOperations::Multiple(operations), Some(name)) => operations.get(name.as_str()),
             (operations, _) => operations.iter().next().map(|(_, operation)| operation),
         };
-        let mut shape = Shape { fields: checked.fields, subscription: None };
+        let mut shape = Shape { repeats: checked.repeats, subscription: None };
         if let Some(operation) = operation {
             shape.subscription = subscription_field(&operation.node).map_err(server_error)?;
-            // The library does not apply a variable's default to @skip and @include.
-            for variable in &operation.node.variable_definitions {
-                if let Some(default) = &variable.node.default_value {
-                    request
-                        .variables
-                        .entry(variable.node.name.node.clone())
-                        .or_insert_with(|| default.node.clone());
-                }
-            }
+            request.variables = variables(&operation.node, &request.variables).map_err(server_error)?;
         }
         request.set_parsed_query(checked.document.clone());
         Ok(shape)
@@ -91,41 +84,39 @@ fn subscription_field(operation: &OperationDefinition) -> Result<Option<Name>> {
     }
 }
 
+/// The declared variables only, with their defaults, which the library does not apply to `@skip` and
+/// `@include`. It copies a value for each use, so each has to be small.
+fn variables(operation: &OperationDefinition, given: &Variables) -> Result<Variables> {
+    let mut variables = Variables::default();
+    for definition in &operation.variable_definitions {
+        let (name, default) = (&definition.node.name.node, definition.node.default_value.as_ref());
+        match given.get(name).or(default.map(|default| &default.node)) {
+            Some(Value::List(_) | Value::Object(_)) => return Err(not_a_scalar(name)),
+            Some(Value::String(text)) if text.len() > limits::VALUE_BYTES => {
+                return Err(
+                    Code::TooLarge.because(format!("${name} is longer than {} bytes", limits::VALUE_BYTES))
+                );
+            }
+            value => variables.extend(value.map(|value| (name.clone(), value.clone()))),
+        }
+    }
+    Ok(variables)
+}
+
+fn within(count: usize, limit: usize, what: &str) -> Result<()> {
+    let refusal = || Code::TooLarge.because(format!("the query has more than {limit} {what}"));
+    if count > limit { Err(refusal()) } else { Ok(()) }
+}
+
 fn check(query: &str) -> Result<Checked, ServerError> {
-    let too_large = |what: String| server_error(Code::TooLarge.because(format!("the query {what}")));
-    if query.len() > limits::QUERY_BYTES {
-        return Err(too_large(format!("is longer than {} bytes", limits::QUERY_BYTES)));
-    }
-    if bracket_depth(query) > limits::DEPTH {
-        return Err(too_large(format!("is nested more than {} deep", limits::DEPTH)));
-    }
+    within(query.len(), limits::QUERY_BYTES, "bytes").map_err(server_error)?;
+    within(bracket_depth(query), limits::DEPTH, "levels of nesting").map_err(server_error)?;
     let document = parse_query(query).map_err(|error| ServerError {
         locations: error.positions().collect(),
         ..server_error(Code::BadRequest.because(error.to_string()))
     })?;
-    let mut measurer = Measurer { document: &document, by_fragment: HashMap::default() };
-    let mut total = Size::default();
-    for (_, operation) in document.operations.iter() {
-        total.add(measurer.measure(&operation.node.selection_set.node, 0).map_err(server_error)?);
-    }
-    // The library expands fragments that no operation uses too.
-    let mut largest_fragment = 0;
-    for name in document.fragments.keys() {
-        largest_fragment = measurer.fragment(name, 0).map_err(server_error)?.fields.max(largest_fragment);
-    }
-    match total {
-        _ if total.fields.max(largest_fragment) > limits::FIELDS => Err(too_large(format!(
-            "selects more than {} fields once its fragments are expanded",
-            limits::FIELDS
-        ))),
-        Size { aliases, .. } if aliases > limits::ALIASES => {
-            Err(too_large(format!("has more than {} aliases", limits::ALIASES)))
-        }
-        Size { depth, .. } if depth > limits::DEPTH => {
-            Err(too_large(format!("is nested more than {} deep", limits::DEPTH)))
-        }
-        Size { fields, .. } => Ok(Checked { document, fields }),
-    }
+    let repeats = Expansion::default().of_document(&document).map_err(server_error)?;
+    Ok(Checked { document, repeats })
 }
 
 /// The parser recurses into brackets, so they are counted first. Closing ones in strings and
@@ -162,63 +153,116 @@ fn after<'a>(mut text: &'a [u8], ends: &[&[u8]], escape: Option<&[u8]>) -> &'a [
     text
 }
 
-#[derive(Clone, Copy, Default)]
-struct Size {
-    /// Fields and fragment spreads.
-    fields: usize,
+/// Walks a document with its fragments expanded, and stops at the first limit, so it is always short.
+#[derive(Default)]
+struct Expansion<'a> {
+    selections: usize,
     aliases: usize,
-    depth: usize,
+    field_lists: usize,
+    used_fragments: HashSet<&'a Name>,
+    /// The fields above the one being looked at.
+    path: Vec<&'a str>,
+    repeats_by_path: HashMap<Vec<&'a str>, usize>,
 }
 
-impl Size {
-    fn add(&mut self, other: Self) {
-        self.fields = self.fields.saturating_add(other.fields);
-        self.aliases = self.aliases.saturating_add(other.aliases);
-        self.depth = self.depth.max(other.depth);
-    }
-}
-
-/// Measures each fragment once, however often it is spread.
-struct Measurer<'a> {
-    document: &'a ExecutableDocument,
-    by_fragment: HashMap<&'a Name, Size>,
-}
-
-impl<'a> Measurer<'a> {
-    fn measure(&mut self, selections: &'a SelectionSet, level: usize) -> Result<Size> {
-        if level > 2 * limits::DEPTH {
-            return Err(Code::TooLarge
-                .because("the query's fragments are nested too deeply, or spread each other in a circle"));
+impl<'a> Expansion<'a> {
+    /// Gives how often the most repeated field is selected.
+    fn of_document(mut self, document: &'a ExecutableDocument) -> Result<usize> {
+        let mut repeats = 1;
+        for (_, operation) in document.operations.iter() {
+            self.count(operation.node.variable_definitions.len())?;
+            self.arguments(None, &operation.node.directives)?;
+            self.selection_set(document, &operation.node.selection_set.node, 0)?;
+            repeats = self.repeats_by_path.drain().map(|(_, count)| count).fold(repeats, usize::max);
         }
-        let mut size = Size::default();
-        for selection in &selections.items {
-            let (inner, is_field, is_alias) = match &selection.node {
-                Selection::Field(field) => (
-                    self.measure(&field.node.selection_set.node, level + 1)?,
-                    true,
-                    field.node.alias.is_some(),
-                ),
+        // The library would expand these too before it refuses them.
+        match document.fragments.keys().filter(|name| !self.used_fragments.contains(name)).min() {
+            Some(name) => Err(Code::BadRequest.because(format!("the fragment {name} is never used"))),
+            None => Ok(repeats),
+        }
+    }
+
+    fn count(&mut self, selections: usize) -> Result<()> {
+        self.selections += selections;
+        within(
+            self.selections,
+            limits::SELECTIONS,
+            "selections and arguments once its fragments are expanded",
+        )
+    }
+
+    fn selection_set(
+        &mut self,
+        document: &'a ExecutableDocument,
+        set: &'a SelectionSet,
+        level: usize,
+    ) -> Result<()> {
+        within(
+            level,
+            2 * limits::DEPTH,
+            "levels of fields and fragments, or fragments that spread each other",
+        )?;
+        for selection in &set.items {
+            self.count(1)?;
+            self.arguments(None, selection.node.directives())?;
+            match &selection.node {
+                Selection::Field(field) => {
+                    self.enter(&field.node)?;
+                    self.selection_set(document, &field.node.selection_set.node, level + 1)?;
+                    self.path.pop();
+                }
                 Selection::InlineFragment(fragment) => {
-                    (self.measure(&fragment.node.selection_set.node, level + 1)?, false, false)
+                    self.selection_set(document, &fragment.node.selection_set.node, level + 1)?;
                 }
+                // The library reports a fragment that is not defined.
                 Selection::FragmentSpread(spread) => {
-                    (self.fragment(&spread.node.fragment_name.node, level + 1)?, false, false)
+                    if let Some((name, fragment)) =
+                        document.fragments.get_key_value(&spread.node.fragment_name.node)
+                    {
+                        self.used_fragments.insert(name);
+                        self.arguments(None, &fragment.node.directives)?;
+                        self.selection_set(document, &fragment.node.selection_set.node, level + 1)?;
+                    }
                 }
-            };
-            size.add(Size { depth: inner.depth + usize::from(is_field), ..inner });
-            size.add(Size { fields: 1, aliases: is_alias.into(), depth: 0 });
+            }
         }
-        Ok(size)
+        Ok(())
     }
 
-    /// The library reports a fragment that is not defined.
-    fn fragment(&mut self, name: &'a Name, level: usize) -> Result<Size> {
-        let size = match (self.by_fragment.get(name), self.document.fragments.get(name)) {
-            (Some(size), _) => *size,
-            (None, Some(fragment)) => self.measure(&fragment.node.selection_set.node, level)?,
-            (None, None) => Size::default(),
-        };
-        self.by_fragment.insert(name, size);
-        Ok(size)
+    fn enter(&mut self, field: &'a Field) -> Result<()> {
+        self.arguments(Some(field), &[])?;
+        if let Some(alias) = &field.alias {
+            self.aliases += 1;
+            within(self.aliases, limits::ALIASES, "aliases")?;
+            within(alias.node.len(), limits::ALIAS_BYTES, "bytes in an alias")?;
+        }
+        self.field_lists += usize::from(field.name.node == "fields");
+        within(self.field_lists, limits::INTROSPECTED_FIELD_LISTS, "selections of a type's fields")?;
+
+        // Root fields under different aliases ask different questions, and each is charged by itself.
+        self.path.push(if self.path.is_empty() { &field.response_key().node } else { &field.name.node });
+        within(self.path.len(), limits::DEPTH, "levels of nesting")?;
+        let repeats = self.repeats_by_path.entry(self.path.clone()).or_default();
+        *repeats += 1;
+        within(*repeats, limits::REPEATS, "selections of one field")
     }
+
+    /// Counts the directives and arguments. The library would walk a list, and report on its
+    /// entries, wherever its fragment is spread.
+    fn arguments(&mut self, field: Option<&Field>, directives: &[Positioned<Directive>]) -> Result<()> {
+        self.count(directives.len())?;
+        let of_directives = directives.iter().flat_map(|directive| &directive.node.arguments);
+        for (name, value) in field.into_iter().flat_map(|field| &field.arguments).chain(of_directives) {
+            self.count(1)?;
+            let value = value.node.clone().into_const_with(|_| Ok::<_, Error>(Value::Null))?;
+            if matches!(value, Value::List(_) | Value::Object(_)) {
+                return Err(not_a_scalar(&name.node));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn not_a_scalar(name: &str) -> Error {
+    Code::BadRequest.because(format!("{name}: no argument takes a list or an object"))
 }

@@ -2,7 +2,10 @@
 
 use std::{
     pin::pin,
-    sync::{Arc, OnceLock},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicUsize, Ordering},
+    },
 };
 
 use async_graphql::{
@@ -33,6 +36,8 @@ use crate::{
 const PROTOCOL: &str = "graphql-transport-ws";
 const FORBIDDEN: u16 = 4403;
 const INIT_TIMEOUT: u16 = 4408;
+const TOO_MANY_REQUESTS: u16 = 4429;
+const MESSAGE_TOO_BIG: u16 = 1009;
 const SERVICE_RESTART: u16 = 1012;
 const TRY_AGAIN_LATER: u16 = 1013;
 
@@ -46,8 +51,10 @@ pub async fn upgrade(api: Arc<Api>, mut parts: Parts) -> axum::response::Respons
         )
         .into_response();
     };
-    let authorization =
-        parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()).map(String::from);
+    // A proxy may have made the header from a cookie, which a browser sends for any page's socket.
+    let authorization = parts.headers.get(header::AUTHORIZATION);
+    let authorization = authorization.filter(|_| api.options.browser.check_origin(&parts.headers).is_ok());
+    let authorization = authorization.and_then(|value| value.to_str().ok()).map(String::from);
     let (slot, task) = (parts.extensions.remove::<ConnectionSlot>(), api.tasks.token());
     // Most sockets are idle, and the default buffers alone would take 128 KiB each.
     let upgrade = upgrade
@@ -66,6 +73,33 @@ pub async fn upgrade(api: Arc<Api>, mut parts: Parts) -> axum::response::Respons
 struct Operations {
     session: Arc<OnceLock<Result<Session>>>,
     room: Arc<Semaphore>,
+    intake: Arc<Intake>,
+}
+
+/// Why we stop reading a socket. The libraries queue a reply to each refused operation and each ping
+/// without bound, so a client that sends these faster than it reads has to go.
+#[derive(Default)]
+struct Intake {
+    /// Refused operations and pings since our last ping.
+    replies: AtomicUsize,
+    stopped: OnceLock<(u16, String)>,
+}
+
+impl Intake {
+    fn goes_on(&self, message: &Result<Message, axum::Error>) -> bool {
+        let is_ping = matches!(message, Ok(Message::Ping(_)));
+        let reason = match self.replies.fetch_add(is_ping.into(), Ordering::Relaxed) {
+            _ if message.is_err() => {
+                (MESSAGE_TOO_BIG, format!("a message is broken, or larger than {} bytes", limits::BODY_BYTES))
+            }
+            replies if replies > limits::OPERATIONS_PER_SOCKET => {
+                (TOO_MANY_REQUESTS, "too many pings or refused operations".into())
+            }
+            _ => return true,
+        };
+        self.stopped.get_or_init(|| reason);
+        false
+    }
 }
 
 impl async_graphql::Executor for Operations {
@@ -90,6 +124,7 @@ impl async_graphql::Executor for Operations {
                 .because(format!("a socket may have {} operations open", limits::OPERATIONS_PER_SOCKET)),
             _ => Code::Unauthenticated.because("send connection_init first"),
         };
+        self.intake.replies.fetch_add(1, Ordering::Relaxed);
         futures::stream::iter([refusal(error)]).boxed()
     }
 }
@@ -102,16 +137,21 @@ fn authorization_in(payload: &Value) -> Option<&str> {
 
 async fn serve(api: Arc<Api>, socket: WebSocket, header: Option<String>) {
     let (mut sink, incoming) = socket.split();
-    let incoming = incoming.take_while(|message| std::future::ready(message.is_ok())).filter_map(|message| {
-        std::future::ready(
-            message
-                .ok()
-                .filter(|message| matches!(message, Message::Text(_) | Message::Binary(_)))
-                .map(Message::into_data),
-        )
-    });
-    let operations =
-        Operations { session: Arc::default(), room: Arc::new(Semaphore::new(limits::OPERATIONS_PER_SOCKET)) };
+    let intake = Arc::new(Intake::default());
+    let incoming =
+        incoming.take_while(|message| std::future::ready(intake.goes_on(message))).filter_map(|message| {
+            std::future::ready(
+                message
+                    .ok()
+                    .filter(|message| matches!(message, Message::Text(_) | Message::Binary(_)))
+                    .map(Message::into_data),
+            )
+        });
+    let operations = Operations {
+        session: Arc::default(),
+        room: Arc::new(Semaphore::new(limits::OPERATIONS_PER_SOCKET)),
+        intake: intake.clone(),
+    };
     let (session, for_init) = (operations.session.clone(), (api.clone(), operations.session.clone()));
     let protocol = Protocol::new(operations, incoming, WebSocketProtocols::GraphQLWS).on_connection_init(
         move |payload| async move {
@@ -142,9 +182,12 @@ async fn serve(api: Arc<Api>, socket: WebSocket, header: Option<String>) {
                 (Some(WsMessage::Close(1002, _)), _) => break (4400, "not a graphql-transport-ws message".into()),
                 (Some(WsMessage::Close(1011, reason)), _) => break (4401, reason),
                 (Some(WsMessage::Close(code, reason)), _) => break (code, reason),
-                (None, _) => break (1000, String::new()),
+                (None, _) => break intake.stopped.get().cloned().unwrap_or((1000, String::new())),
             },
-            _ = pings.tick() => Message::Ping(Default::default()),
+            _ = pings.tick() => {
+                intake.replies.store(0, Ordering::Relaxed);
+                Message::Ping(Default::default())
+            }
         };
         if sink.send(message).await.is_err() {
             return;
