@@ -3,15 +3,19 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod access;
 mod cases;
 mod chart;
 mod conditions;
 mod configuration;
+mod conformance;
 mod documents;
 mod faults;
 mod files;
 mod harness;
+mod limits;
 mod live;
+mod metrics;
 mod offline;
 mod properties;
 mod queries;
