@@ -3,6 +3,7 @@ image: { tag: "1", pullSecrets: [pull] }
 namespaces: [paused-cluster, paused-machine]
 namespacedOnly: true
 credentialChecks: true
+inspectWorkloads: true
 stuckAfter: 1h30m
 providers:
   - name: acme
