@@ -217,8 +217,15 @@ impl Session {
         if !self.api.fleet.inspects_workloads() {
             return Err(Code::NotFound.because("this service runs without --inspect-workloads"));
         }
-        let absent = || Code::NotFound.because(format!("{id} is not a Machine in a drain or a volume wait"));
-        self.workload_of(&id).await?.ok_or_else(absent)
+        if let Some(workload) = self.workload_of(&id).await? {
+            return Ok(workload);
+        }
+        Err(match self.api.fleet.object(&id)?.map(|status| status.member) {
+            Some(member) if member.drain.is_some() || member.volumes.is_some() => {
+                Code::CannotTell.because(format!("we do not see the Cluster or the Node's name of {id}"))
+            }
+            _ => Code::NotFound.because(format!("{id} is not a Machine in a drain or a volume wait")),
+        })
     }
 
     /// For a member that the caller has already been shown.

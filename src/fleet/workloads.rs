@@ -9,12 +9,12 @@ use std::{
 use foldhash::{HashMap, HashSet};
 use tokio::sync::watch;
 
-use super::{Fleet, signals::FamilySignal};
+use super::Fleet;
 use crate::domain::{
     deletion::Phase,
     ids::{FamilyId, MACHINE, ObjectRef},
     text::Text,
-    workload::{Target, Workload, WorkloadState},
+    workload::{Target, Workload},
 };
 
 /// A finding holds for one phase of the Machine with one uid.
@@ -80,18 +80,6 @@ impl Fleet {
     pub fn workload(&self, target: &Target) -> Arc<Workload> {
         let found = self.findings().as_ref().and_then(|findings| findings.get(&key(target)).cloned());
         found.unwrap_or_else(|| Arc::new(Workload::pending()))
-    }
-
-    /// As [`Self::workload`], but waits for the first finding. Give it a timeout.
-    pub async fn inspected_workload(self: &Arc<Self>, id: &ObjectRef) -> Option<Arc<Workload>> {
-        let mut signal = FamilySignal::new(self, self.family_of(id)?);
-        loop {
-            let workload = self.workload(&self.workload_target(id)?);
-            if workload.state != WorkloadState::Pending {
-                return Some(workload);
-            }
-            signal.changed().await;
-        }
     }
 
     /// Wakes the cluster's streams if more than the time has changed.

@@ -117,8 +117,8 @@ impl Scene {
 
     async fn finding(&self, client: &Client) -> Value {
         eventually("the first finding", async || {
-            let workload = client.get(&self.path()).await.success();
-            if workload["state"] == "PENDING" { Err(workload) } else { Ok(workload) }
+            let Reply { status, json, .. } = client.get(&self.path()).await;
+            if status == 200 && json["state"] != "PENDING" { Ok(json) } else { Err(json) }
         })
         .await
     }
@@ -154,6 +154,9 @@ async fn lists_every_volume_and_drops_them_when_the_wait_ends() {
     assert!(refused.status == 404 && refused.text.contains("--inspect-workloads"), "{refused:?}");
     let machine = scene.machine_path();
     assert_eq!(service.get(&machine).await.success(), without.get(&machine).await.success());
+
+    // Not seeing a Machine is no proof that it is in neither phase.
+    assert_eq!(service.get(&scene.path().replace("workload-volumes", "unwatched")).await.status, 503);
 
     let skip = json!({"metadata": {"annotations": {"machine.cluster.x-k8s.io/exclude-wait-for-node-volume-detach": ""}}});
     scene.management.patch(&scene.management.path_of(scene.machine()), &skip).await;
@@ -220,6 +223,21 @@ async fn lists_every_pod_and_streams_the_effect_of_a_drain_rule() {
     // This one learns of the rules' kind from discovery instead of the CRDs.
     let confined = scene.service(&["--namespaced-only"]).await;
     assert_eq!(reasons(&scene.finding(&confined).await), reasons(update.pointer(at).unwrap()));
+}
+
+#[tokio::test]
+async fn a_direct_why_shows_what_the_machine_leaves_out() {
+    let workload = WorkloadCluster::shared().await;
+    let scene = Scene::new(VOLUMES, "workload-why", &workload.kubeconfig()).await;
+    let _turn = workload.holding(VOLUMES).await;
+    // It gives up on the workload cluster after a few seconds, which a loaded machine can take.
+    eventually("the eighth claim and the detach error", async || {
+        let why = Cli::new(["why", "prod", "-n", "workload-why", "--full"])
+            .kubeconfig(scene.management.kubeconfig());
+        let shown = why.run().await.success().to_owned();
+        if shown.contains("data-postgres-7") && shown.contains("is busy") { Ok(()) } else { Err(shown) }
+    })
+    .await;
 }
 
 /// An HTTPS server that gives one answer to everything, and a kubeconfig for it.
@@ -315,26 +333,25 @@ async fn says_why_it_cannot_look_and_obeys_nothing_else_in_a_kubeconfig() {
         (floods, "READ_FAILED", "64 MiB"),
         (Value::Null, "SECRET_UNREADABLE", "does not exist"),
     ];
-    let mut scenes = Vec::new();
-    for (number, (kubeconfig, ..)) in cases.iter().enumerate() {
-        let scene = Scene::new(VOLUMES, &format!("workload-refused-{number}"), kubeconfig).await;
-        if kubeconfig.is_null() {
-            scene.management.remove([secret(scene.recording.namespace(), kubeconfig)]).await;
-        }
-        scenes.push(scene);
-    }
+    let scene = Scene::new(VOLUMES, "workload-refused", &base).await;
+    let management = scene.management;
     // The client of the management cluster ignores ALL_PROXY, so only an inspection could use it.
-    let namespaces: Vec<_> = scenes.iter().map(|scene| scene.recording.namespace()).collect();
-    let management = scenes[0].management;
     let service = Service::options()
         .kubeconfig(management.kubeconfig())
+        .args(&["-n", "workload-refused"])
         .env("CAPI_STATUS_INSPECT_WORKLOADS", "true")
-        .args(&["-n", &namespaces.join(",")])
         .env("ALL_PROXY", &format!("http://{aside}"))
         .env("RUST_LOG", "debug")
         .start()
         .await;
-    for (scene, (_, state, words)) in scenes.iter().zip(&cases) {
+    for (number, (kubeconfig, state, words)) in cases.iter().enumerate() {
+        // A new Machine is inspected at once.
+        let mut machine = scene.machine().clone();
+        machine["metadata"]["uid"] = format!("uid-{number}").into();
+        management.remove([&machine, &secret("workload-refused", kubeconfig)]).await;
+        eventually_eq(404, async || service.get(&scene.path()).await.status).await;
+        management.load((!kubeconfig.is_null()).then(|| secret("workload-refused", kubeconfig))).await;
+        management.load([machine]).await;
         let finding = scene.finding(&service).await;
         assert!(
             finding["state"] == *state && text(&finding, "/message").contains(words),
