@@ -99,6 +99,7 @@ async fn the_schema_refuses_typos_and_values_that_would_widen_access() {
         ("ingress.enable=true", "enable"),
         ("resources.limits.memroy=1Gi", "memroy"),
         ("auth.mode=off", "mode"),
+        ("auth.mode=none,auth.audiences={portal}", "audiences"),
         ("stuckAfter=15", "stuckAfter"),
         ("namespacedOnly=true", "namespaces"),
         ("namespaces[0]=", "namespaces"),
