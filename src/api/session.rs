@@ -98,7 +98,7 @@ impl Session {
         .await
     }
 
-    async fn may(&self, permission: &Permission) -> Result<bool> {
+    pub(super) async fn may(&self, permission: &Permission) -> Result<bool> {
         permission.check_names()?;
         match self.api.options.reviewer.as_ref().zip(self.caller.as_ref()) {
             Some((reviewer, caller)) => reviewer.allows(&caller.identity, permission).await,

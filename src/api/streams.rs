@@ -119,36 +119,42 @@ impl Session {
 
     async fn recheck(&self, need: &Need) -> Result<()> {
         let session = self.renewed().await?;
-        let before = match need {
+        let (before, now) = match need {
             Need::Permission(permission) => return session.require(permission.clone()).await.map(drop),
             Need::Members { namespace, cluster } => {
                 return session.require_members(namespace, cluster).await.map(drop);
             }
-            Need::Listing(_, before) | Need::Providers(before) => before,
+            Need::Listing(Some(namespace), _) => return session.visible(Some(namespace)).await.map(drop),
+            Need::Listing(None, before) => (before, session.visible(None).await),
+            Need::Providers(before) => (before, Ok(session.visible_to_providers().await?)),
         };
-        // A namespace that has lost its last cluster is no longer a candidate, but is still allowed.
-        match before {
-            Visible::All => drop(session.require(Permission::ListClusters(None)).await?),
-            Visible::Only(namespaces) => {
-                for namespace in namespaces {
-                    session.require(Permission::ListClusters(Some(namespace.clone()))).await?;
-                }
+        // A namespace that has lost its last cluster is no longer visible, but is still allowed.
+        match (session.may_list(before).await?, now) {
+            (true, Err(_)) => Ok(()),
+            (true, Ok(now)) if is_within(&now, before) => Ok(()),
+            (_, now) => now.and(Err(
+                Code::Resubscribe.because("the namespaces that you may see have changed; resubscribe")
+            )),
+        }
+    }
+
+    async fn may_list(&self, visible: &Visible) -> Result<bool> {
+        let Visible::Only(namespaces) = visible else {
+            return self.may(&Permission::ListClusters(None)).await;
+        };
+        for namespace in namespaces {
+            if !self.may(&Permission::ListClusters(Some(namespace.clone()))).await? {
+                return Ok(false);
             }
         }
-        let now = match need {
-            Need::Listing(Some(_), _) => return Ok(()),
-            Need::Providers(_) => session.visible_to_providers().await?,
-            _ => session.visible(None).await.unwrap_or_else(|_| before.clone()),
-        };
-        let has_grown = match &now {
-            Visible::All => *before != Visible::All,
-            Visible::Only(namespaces) => !namespaces.iter().all(|namespace| before.includes(namespace)),
-        };
-        if has_grown {
-            Err(Code::Resubscribe.because("you may now see more namespaces; resubscribe"))
-        } else {
-            Ok(())
-        }
+        Ok(true)
+    }
+}
+
+fn is_within(inner: &Visible, outer: &Visible) -> bool {
+    match inner {
+        Visible::All => *outer == Visible::All,
+        Visible::Only(namespaces) => namespaces.iter().all(|namespace| outer.includes(namespace)),
     }
 }
 

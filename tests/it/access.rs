@@ -261,6 +261,30 @@ async fn streams_and_waits_end_when_access_is_withdrawn_or_the_token_dies() {
 }
 
 #[tokio::test]
+async fn a_fleet_stream_says_to_resubscribe_when_its_namespaces_change() {
+    let (server, kept, changing) = (Flavour::Current.server().await, "access-kept", "access-changing");
+    let (gaining, losing) =
+        (tenant(server, kept, &[may("list")]).await, tenant(server, changing, &[may("list")]).await);
+    let lost = server.grant(&losing, Some(kept), &[may("list")]).await;
+    server.load([cluster(kept, "prod"), cluster(changing, "prod")]).await;
+    let service = guarded(server, &["-n", kept, "-n", changing]).await;
+
+    let follow = async |account: &ServiceAccount, clusters: usize| {
+        let mut socket = service.with_token(&account.token).graphql_socket().await;
+        socket.subscribe("1", "subscription { clusters { summary { clusters { total } } } }").await;
+        assert_eq!(socket.next_data().await["clusters"]["summary"]["clusters"]["total"], clusters);
+        socket
+    };
+    let sockets = [follow(&gaining, 1).await, follow(&losing, 2).await];
+    server.grant(&gaining, Some(changing), &[may("list")]).await;
+    server.revoke(lost).await;
+    for mut socket in sockets {
+        assert_eq!(final_error(&mut socket).await, "RESUBSCRIBE");
+    }
+    tokio::join!(follow(&gaining, 2), follow(&losing, 1));
+}
+
+#[tokio::test]
 async fn nothing_is_shown_when_access_cannot_be_checked() {
     let mut server = ApiServer::start().await;
     let powerless = server.service_account("default", "powerless").await;

@@ -65,9 +65,10 @@ impl Guard {
             (operations, _) => operations.iter().next().map(|(_, operation)| operation),
         };
         let mut shape = Shape { repeats: checked.repeats, subscription: None };
+        let given = std::mem::take(&mut request.variables);
         if let Some(operation) = operation {
             shape.subscription = subscription_field(&operation.node).map_err(server_error)?;
-            request.variables = variables(&operation.node, &request.variables).map_err(server_error)?;
+            request.variables = variables(&operation.node, &given).map_err(server_error)?;
         }
         request.set_parsed_query(checked.document.clone());
         Ok(shape)
