@@ -1,0 +1,22 @@
+//! What the targets that take objects have in common.
+
+use capi_status::{
+    domain::{decode::Decoder, member::Member},
+    fleet::{ClusterFilter, Paging, Settings, Visible},
+    source::files::Dump,
+};
+
+/// Reads a file and, if it is accepted, asks what a caller could ask.
+pub fn of_file(bytes: &[u8]) {
+    let mut dump = Dump::default();
+    let read = dump.add(bytes, &Decoder::default());
+    let Ok(engine) = read.and_then(|()| dump.diagnose(Settings::default())) else { return };
+    let (fleet, all) = (engine.fleet(), &Visible::All);
+    let view = fleet.view();
+    let clusters = view.clusters(&ClusterFilter::default(), &Paging::default(), all).map(|page| page.items);
+    let families = clusters.iter().flatten().filter_map(|cluster| cluster.family.as_ref());
+    let trees: Vec<_> = families.map(|family| Member::list(family, None)).collect();
+    let deletions: Vec<_> = view.all_deletions().collect();
+    let others = (view.common_causes(None, all).ok(), view.providers(all).ok(), fleet.snapshot(None, None).ok());
+    serde_json::to_vec(&(clusters.ok(), trees, deletions, others)).unwrap();
+}
