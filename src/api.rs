@@ -10,7 +10,7 @@ mod problem;
 pub mod rest;
 mod server;
 mod session;
-mod stall;
+mod socket;
 mod streams;
 mod tls;
 

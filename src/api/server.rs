@@ -8,19 +8,15 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     net::{TcpListener, TcpStream},
-    sync::{OwnedSemaphorePermit, Semaphore},
+    sync::Semaphore,
     time::timeout,
 };
 use tower::ServiceExt;
 
-use super::{Api, Tls, limits, stall::StallGuard};
+use super::{Api, Tls, limits, socket::Socket};
 
 const TOO_MANY_CONNECTIONS: &[u8] =
     b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\nconnection: close\r\ncontent-length: 21\r\n\r\ntoo many connections\n";
-
-/// A place under the connection cap. A WebSocket outlives its HTTP connection, and keeps this.
-#[derive(Clone)]
-pub struct ConnectionSlot(#[expect(dead_code, reason = "held for its drop")] Arc<OwnedSemaphorePermit>);
 
 /// Serves until `api.shutdown` is cancelled, then gives open requests a moment to end.
 pub async fn serve(api: Arc<Api>, listener: TcpListener, tls: Option<Tls>, max_connections: usize) {
@@ -58,9 +54,8 @@ async fn accept(api: &Arc<Api>, listener: TcpListener, tls: Option<&Tls>, max_co
             continue;
         };
         let _ = stream.set_nodelay(true);
-        let stream = StallGuard::new(stream);
-        let connection =
-            Connection { api: api.clone(), router: router.clone(), slot: ConnectionSlot(Arc::new(slot)) };
+        let stream = Socket::new(stream, slot);
+        let connection = Connection { api: api.clone(), router: router.clone() };
         match tls.map(Tls::acceptor) {
             None => api.tasks.spawn(connection.serve(stream)),
             Some(acceptor) => api.tasks.spawn(async move {
@@ -80,17 +75,11 @@ fn refuse(stream: TcpStream) {
 struct Connection {
     api: Arc<Api>,
     router: Router,
-    slot: ConnectionSlot,
 }
 
 impl Connection {
     async fn serve(self, stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static) {
-        let service = service_fn(|mut request: Request<Incoming>| {
-            if request.headers().contains_key(axum::http::header::UPGRADE) {
-                request.extensions_mut().insert(self.slot.clone());
-            }
-            self.router.clone().oneshot(request)
-        });
+        let service = service_fn(|request: Request<Incoming>| self.router.clone().oneshot(request));
         let mut builder = http1::Builder::new();
         builder
             .timer(TokioTimer::new())

@@ -65,10 +65,13 @@ async fn rest_of(mut connection: impl AsyncReadExt + Unpin) -> String {
     String::from_utf8_lossy(&bytes).into()
 }
 
-/// Reads while it writes, as curl does, since the refusal comes before the request has been sent.
+/// Sends all of the request before it reads, as most clients do, although the refusal comes earlier.
 async fn exchange(client: &Client, request: &str) -> String {
-    let (reader, mut writer) = connect(client).await.into_split();
-    tokio::join!(rest_of(reader), writer.write_all(request.as_bytes())).0
+    let mut connection = connect(client).await;
+    match connection.write_all(request.as_bytes()).await {
+        Ok(()) => rest_of(connection).await,
+        Err(error) => error.to_string(),
+    }
 }
 
 fn post(length: usize, body: &str) -> String {

@@ -29,7 +29,7 @@ use tokio::{
 
 use super::refusal;
 use crate::{
-    api::{Api, Problem, Session, limits, server::ConnectionSlot},
+    api::{Api, Problem, Session, limits},
     fleet::{Code, Result},
 };
 
@@ -55,7 +55,7 @@ pub async fn upgrade(api: Arc<Api>, mut parts: Parts) -> axum::response::Respons
     let authorization = parts.headers.get(header::AUTHORIZATION);
     let authorization = authorization.filter(|_| api.options.browser.check_origin(&parts.headers).is_ok());
     let authorization = authorization.and_then(|value| value.to_str().ok()).map(String::from);
-    let (slot, task) = (parts.extensions.remove::<ConnectionSlot>(), api.tasks.token());
+    let task = api.tasks.token();
     // Most sockets are idle, and the default buffers alone would take 128 KiB each.
     let upgrade = upgrade
         .read_buffer_size(1024)
@@ -63,7 +63,7 @@ pub async fn upgrade(api: Arc<Api>, mut parts: Parts) -> axum::response::Respons
         .max_message_size(limits::BODY_BYTES)
         .max_frame_size(limits::BODY_BYTES);
     upgrade.on_upgrade(async move |socket| {
-        let _held = (slot, task);
+        let _awaited_at_shutdown = task;
         Box::pin(serve(api, socket, authorization)).await;
     })
 }
