@@ -17,6 +17,7 @@ pub fn of_file(bytes: &[u8]) {
     let families = clusters.iter().flatten().filter_map(|cluster| cluster.family.as_ref());
     let trees: Vec<_> = families.map(|family| Member::list(family, None)).collect();
     let deletions: Vec<_> = view.all_deletions().collect();
-    let others = (view.common_causes(None, all).ok(), view.providers(all).ok(), fleet.snapshot(None, None).ok());
+    let others =
+        (view.common_causes(None, all).ok(), view.providers(all).ok(), fleet.snapshot(None, None).ok());
     serde_json::to_vec(&(clusters.ok(), trees, deletions, others)).unwrap();
 }

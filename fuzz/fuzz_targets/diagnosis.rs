@@ -25,7 +25,9 @@ static RECORDINGS: LazyLock<Vec<(Value, Vec<String>)>> = LazyLock::new(|| {
 
 fn pointers(value: &Value, at: &str) -> Vec<String> {
     let children: Vec<_> = match value {
-        Value::Array(items) => items.iter().enumerate().map(|(n, item)| (format!("{at}/{n}"), item)).collect(),
+        Value::Array(items) => {
+            items.iter().enumerate().map(|(n, item)| (format!("{at}/{n}"), item)).collect()
+        }
         Value::Object(fields) => {
             fields.iter().map(|(key, field)| (format!("{at}/{}", key.replace('/', "~1")), field)).collect()
         }
