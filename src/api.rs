@@ -5,6 +5,7 @@ mod browser;
 pub mod graphql;
 pub mod limits;
 mod metrics;
+mod pages;
 mod probes;
 mod problem;
 pub mod rest;
@@ -75,6 +76,7 @@ impl Api {
         let router = Router::new()
             .merge(rest::routes())
             .merge(graphql::routes())
+            .merge(pages::routes())
             .merge(probes::routes())
             .fallback(async || Problem::from(Code::NotFound.because("no such path; /docs lists them")))
             .method_not_allowed_fallback(async || Problem::method_not_allowed())

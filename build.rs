@@ -1,0 +1,131 @@
+//! Gathers the pages under `web/` into a table of files for `src/api/pages.rs` to embed.
+
+use std::{
+    env,
+    error::Error,
+    fmt::Write,
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// `web/pages/graphiql.html` names its files here, as `package@version/path`.
+const CDN: &str = "https://cdn.jsdelivr.net/npm/";
+
+fn main() -> Result<()> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let mut assets = Vec::new();
+    collect(watched("web/assets"), &mut assets)?;
+    add_graphiql(&out, &mut assets)?;
+    fs::write(out.join("troubleshooting.html"), render(watched("docs/troubleshooting.md"))?)?;
+
+    let mut table = String::new();
+    for (name, file) in assets {
+        writeln!(table, "({name:?}, include_bytes!({:?})),", std::path::absolute(file)?)?;
+    }
+    Ok(fs::write(out.join("assets.rs"), format!("&[{table}]"))?)
+}
+
+fn watched(path: &str) -> &Path {
+    println!("cargo::rerun-if-changed={path}");
+    Path::new(path)
+}
+
+fn collect(folder: &Path, assets: &mut Vec<(String, PathBuf)>) -> Result<()> {
+    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    for path in paths {
+        if path.is_dir() {
+            collect(&path, assets)?;
+        } else if path
+            .extension()
+            .is_some_and(|extension| ["css", "js", "svg"].iter().any(|it| extension == *it))
+        {
+            assets.push((path.strip_prefix("web/assets")?.to_string_lossy().replace('\\', "/"), path));
+        }
+    }
+    Ok(())
+}
+
+/// A page of the manual as HTML, with the anchors that GitHub gives its headings.
+fn render(markdown: &Path) -> Result<String> {
+    let markdown = fs::read_to_string(markdown)?;
+    let mut in_unserved_link = false;
+    let parser = Parser::new_ext(&markdown, Options::ENABLE_TABLES).into_offset_iter();
+    let events = parser.filter_map(|(mut event, span)| {
+        match &mut event {
+            Event::Start(Tag::Heading { id, .. }) => *id = Some(anchor(&markdown[span]).into()),
+            // The manual's other pages are not served, so a link to one keeps only its words.
+            Event::Start(Tag::Link { dest_url, .. })
+                if !dest_url.starts_with('#') && !dest_url.contains("://") =>
+            {
+                in_unserved_link = true;
+                return None;
+            }
+            Event::End(TagEnd::Link) if std::mem::take(&mut in_unserved_link) => return None,
+            _ => {}
+        }
+        Some(event)
+    });
+    let mut content = String::new();
+    html::push_html(&mut content, events);
+    Ok(fs::read_to_string(watched("web/pages/manual.html"))?.replace("<!-- content -->", &content))
+}
+
+fn anchor(heading: &str) -> String {
+    let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+    words.replace(|letter: char| !letter.is_alphanumeric() && !"-_".contains(letter), "")
+}
+
+/// Points the page at embedded copies of its files if npm can install them, and otherwise leaves it on the CDN.
+fn add_graphiql(out: &Path, assets: &mut Vec<(String, PathBuf)>) -> Result<()> {
+    let mut page = fs::read_to_string(watched("web/pages/graphiql.html"))?;
+    let mut remote: Vec<_> = page.split('"').filter(|text| text.starts_with(CDN)).map(String::from).collect();
+    let names: Vec<_> = remote.iter().map(|url| url.replace(CDN, "npm/")).collect();
+    match install(out, &names) {
+        Ok(()) => {
+            assets.extend(names.into_iter().map(|name| (name.clone(), out.join(name))));
+            page = page.replace(CDN, "assets/npm/");
+            remote.clear();
+        }
+        Err(error) => println!("cargo::warning=/graphiql will load its files from a CDN: {error}"),
+    }
+    println!("cargo::rustc-env=GRAPHIQL_REMOTE_FILES={}", remote.join(" "));
+    Ok(fs::write(out.join("graphiql.html"), page)?)
+}
+
+/// Puts each `npm/package@version/path` into `out`. A name holds its version, so a file that is there is current.
+fn install(out: &Path, names: &[String]) -> Result<()> {
+    if names.iter().all(|name| out.join(name).exists()) {
+        return Ok(());
+    }
+    let project = out.join("project");
+    fs::create_dir_all(&project)?;
+    for file in ["package.json", "package-lock.json"] {
+        fs::copy(Path::new("web/graphiql").join(file), project.join(file))?;
+    }
+    let npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" })
+        .args(["ci", "--ignore-scripts", "--legacy-peer-deps", "--prefer-offline", "--no-audit", "--no-fund"])
+        // Without a network, npm's defaults would hold the build up for minutes.
+        .args(["--fetch-retries=0", "--fetch-timeout=60000", "--loglevel=error"])
+        .current_dir(&project)
+        .output()
+        .map_err(|error| format!("cannot run npm: {error}"))?;
+    if !npm.status.success() {
+        let complaint = String::from_utf8_lossy(&npm.stderr);
+        return Err(format!("npm ci failed: {}", complaint.lines().next().unwrap_or_default()).into());
+    }
+    for name in names {
+        let (package, versioned) =
+            name.trim_start_matches("npm/").split_once('@').ok_or("a URL has no version")?;
+        let (_, path) = versioned.split_once('/').ok_or("a URL has no path")?;
+        let kept = out.join(name);
+        fs::create_dir_all(kept.parent().unwrap_or(out))?;
+        fs::rename(project.join("node_modules").join(package).join(path), kept)?;
+    }
+    Ok(fs::remove_dir_all(project)?)
+}

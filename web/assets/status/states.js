@@ -1,0 +1,107 @@
+// What a view shows instead of its answer, or above it, when the answer is missing or not current.
+
+/** @import { Content } from "./dom.js" */
+/** @import { Freshness } from "./api.js" */
+/** @import { Failure } from "./client.js" */
+/** @import { Feed } from "./feed.js" */
+import { h } from "./dom.js";
+import { clusterAddress, fleetAddress } from "./links.js";
+import { age, icon, placeholder } from "./widgets.js";
+
+/** @type {(title: string, ...content: Content[]) => HTMLElement} */
+export const notice = (title, ...content) =>
+  h(
+    "div.notice",
+    { "data-key": title },
+    icon("problem"),
+    h("div", null, h("strong", { role: "alert" }, title), " ", ...content),
+  );
+
+/**
+ * @template T
+ * @param {Pick<Feed<T>, "data" | "failure">} feed
+ * @param {(data: T) => Content} render
+ * @param {Content} [ifForbidden]
+ * @returns {HTMLElement}
+ */
+export function answered({ data, failure }, render, ifForbidden) {
+  if (data !== undefined) {
+    return h(
+      "div.answer",
+      null,
+      failure && notice("Not current.", `This is the last known state: ${failure.message}.`),
+      render(data),
+    );
+  }
+  return failure ? failed(failure, ifForbidden) : h("div.placeholder.loading", { role: "status" }, "Loading…");
+}
+
+/** @type {(failure: Failure, ifForbidden: Content) => HTMLElement} */
+function failed({ code, message }, ifForbidden) {
+  const reason = h("p", null, `${message[0].toUpperCase()}${message.slice(1)}.`);
+  if (code === "FORBIDDEN") return placeholder("lock", "Forbidden", reason, ifForbidden);
+  return placeholder("unknown", code === "CANNOT_TELL" || code === "RESUBSCRIBE" ? "Cannot tell" : "No answer", reason);
+}
+
+/** @param {Freshness} freshness */
+export const isCurrent = ({ staleSince, gaps = [] }) => !staleSince && gaps.length === 0;
+
+/** @param {Freshness} freshness */
+export const caveats = ({ staleSince, gaps = [] }) => [
+  staleSince &&
+    notice("Stale.", "The service lost sight of part of this ", age(staleSince), " ago, and shows what it last knew."),
+  gaps.length > 0 &&
+    notice(
+      "Incomplete.",
+      "The service cannot read some kinds, so entries may be missing.",
+      h(
+        "ul",
+        null,
+        gaps.map((gap) => h("li", null, gap)),
+      ),
+    ),
+];
+
+/** For a caller who may not list Clusters, but may read one that they can name. */
+export function openByName() {
+  /** @param {SubmitEvent & { target: HTMLFormElement }} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    const [namespace, name] = [...new FormData(event.target).values()].map((value) => String(value).trim());
+    location.hash = name ? clusterAddress(namespace, name) : fleetAddress({ namespace });
+  };
+  return h(
+    "form.fields",
+    { onsubmit },
+    h("label", null, "Namespace", h("input", { name: "namespace", required: true, autocapitalize: "off" })),
+    h("label", null, "Cluster (optional)", h("input", { name: "cluster", autocapitalize: "off" })),
+    h("button.primary", null, "Open"),
+  );
+}
+
+/** @type {(refusal: string | false, onToken: (token: string) => void) => HTMLElement} */
+export function tokenPrompt(refusal, onToken) {
+  /** @param {SubmitEvent & { target: HTMLFormElement }} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    onToken(
+      String(new FormData(event.target).get("token"))
+        .trim()
+        .replace(/^Bearer\s+/i, ""),
+    );
+    event.target.reset();
+  };
+  return placeholder(
+    "lock",
+    "Sign in with a Kubernetes token",
+    h("p", null, "You will see the Clusters that it may read. It is kept until this tab closes."),
+    refusal && notice("Token refused.", refusal),
+    h(
+      "form.fields",
+      { method: "post", onsubmit },
+      h("label", null, "Token", h("input", { name: "token", type: "password", required: true, autocomplete: "off" })),
+      h("button.primary", null, "Sign in"),
+    ),
+    h("p", null, "To get one: ", h("code", null, "kubectl create token NAME -n NAMESPACE")),
+  );
+}

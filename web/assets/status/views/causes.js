@@ -1,0 +1,61 @@
+// Blockers grouped by what they share.
+
+/** @import { CommonCause, Freshness } from "../api.js" */
+import { blockerDetails } from "../blocker.js";
+import { h } from "../dom.js";
+import { feed } from "../feed.js";
+import { COMMON_CAUSES } from "../queries.js";
+import { answered, caveats, isCurrent } from "../states.js";
+import {
+  age,
+  badge,
+  capped,
+  disclosure,
+  heading,
+  objectName,
+  placeholder,
+  summaryLine,
+  tag,
+  targetLinks,
+} from "../widgets.js";
+import { counted, label } from "../words.js";
+
+/** @type {() => import("../main.js").View} */
+export function causesView() {
+  /** @type {import("../feed.js").Feed<{ commonCauses: CommonCause[], summary: Freshness }>} */
+  const causes = feed(COMMON_CAUSES, {}, (answer) => answer);
+  const render = () => [
+    heading("Common causes", "What blockers share. One fix here can free many deletions."),
+    answered(causes, ({ commonCauses, summary }) => [
+      caveats(summary),
+      commonCauses.length > 0
+        ? capped("causes", commonCauses, 30, (shown) => h("div.stack", null, shown.map(card)))
+        : placeholder(
+            "ahead",
+            isCurrent(summary) ? "No common causes" : "No common causes in sight",
+            h("p", null, "Blockers that name a controller, reference, finalizer, hook or error are grouped here."),
+          ),
+    ]),
+  ];
+  return { title: "Common causes", render };
+}
+
+/** @param {CommonCause} common */
+function card({ cause, culprit, stuck, since, blockerCount, deletions, example }) {
+  const key = `${cause} ${culprit}`;
+  return disclosure(
+    key,
+    false,
+    summaryLine(
+      badge(stuck ? "STUCK" : "WAITING"),
+      [h("strong", null, culprit), tag(label(cause))],
+      `Holds ${counted(blockerCount, "object")} in ${counted(deletions.length, "deletion")}`,
+      age(since),
+    ),
+    () => [
+      h("div.part", null, h("h3", null, "Deletions held up"), targetLinks(key, deletions)),
+      h("div.part", null, h("h3", null, "Oldest blocker"), h("p", null, objectName(example), `: ${example.message}`)),
+      ...blockerDetails(example),
+    ],
+  );
+}

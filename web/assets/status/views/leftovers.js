@@ -1,0 +1,74 @@
+// What has outlived its Cluster.
+
+/** @import { Leftovers, LeftoversPage } from "../api.js" */
+import { h } from "../dom.js";
+import { feed } from "../feed.js";
+import { keyOf, objectAddress } from "../links.js";
+import { LEFTOVERS } from "../queries.js";
+import { answered, caveats, isCurrent, notice } from "../states.js";
+import { age, badge, capped, disclosure, heading, objectLink, placeholder, summaryLine, tag } from "../widgets.js";
+import { counted, gist } from "../words.js";
+
+/** @type {() => import("../main.js").View} */
+export function leftoversView() {
+  /** @type {import("../feed.js").Feed<LeftoversPage>} */
+  const leftovers = feed(LEFTOVERS, {}, (answer) => answer.leftovers);
+  const render = () => [
+    heading("Leftovers", "What still exists of Clusters that are gone. The servers among it keep running and billing."),
+    answered(leftovers, (page) => [
+      caveats(page),
+      page.totalCount > page.nodes.length &&
+        notice("Cut short.", `These are the first ${page.nodes.length} of ${counted(page.totalCount, "cluster")}.`),
+      page.nodes.length > 0
+        ? h("div.stack", null, page.nodes.map(card))
+        : placeholder(isCurrent(page) ? "fine" : "unknown", isCurrent(page) ? "No leftovers" : "No leftovers in sight"),
+    ]),
+  ];
+  return { title: "Leftovers", render };
+}
+
+/** @type {(left: Leftovers, index: number) => HTMLElement} */
+function card(left, index) {
+  const name = `${left.namespace}/${left.cluster}`;
+  const status = left.deletions.some(({ state }) => state === "STUCK") ? badge("STUCK") : badge("PROBLEM", "Left");
+  return disclosure(
+    name,
+    index === 0,
+    summaryLine(
+      status,
+      h("strong", null, name),
+      `${counted(left.objects.length, "object")}, ${counted(left.deletions.length, "deletion")} under way`,
+    ),
+    () => leftoverObjects(left),
+  );
+}
+
+/** @param {Leftovers} left */
+export function leftoverObjects({ namespace, cluster, objects, deletions }) {
+  const deletionOf = new Map(deletions.map((deletion) => [keyOf(deletion.target), deletion]));
+  return capped(`${namespace}/${cluster}`, objects, 20, (shown) =>
+    h(
+      "ul.rows.card",
+      null,
+      shown.map(({ object, deletingSince }) => {
+        const deletion = deletionOf.get(keyOf(object));
+        const why = deletion && gist(deletion.message);
+        return h(
+          "li",
+          { "data-key": keyOf(object) },
+          summaryLine(
+            deletion ? badge(deletion.state) : tag(deletingSince ? "deleting" : "not deleted"),
+            objectLink(object),
+            why && [
+              why.subject && why.subject !== `${object.kind} ${object.name}` && `${why.subject}: `,
+              why.reason,
+              " · ",
+              h("a", { href: objectAddress(object) }, "details and remedies"),
+            ],
+            deletingSince && age(deletingSince),
+          ),
+        );
+      }),
+    ),
+  );
+}

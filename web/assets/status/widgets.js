@@ -1,0 +1,175 @@
+// The pieces that views share.
+
+/** @import { Content } from "./dom.js" */
+/** @import { Ref } from "./api.js" */
+/** @import { Status } from "./words.js" */
+import { h } from "./dom.js";
+import { keyOf, objectAddress } from "./links.js";
+import { STATUSES, duration, splitMessage } from "./words.js";
+
+/** @type {Map<string, boolean | number>} What the reader has opened or lengthened in the current view. */
+export const choices = new Map();
+
+/** @param {string} name */
+export const icon = (name) => h(`span.icon.${name.toLowerCase()}`, { "aria-hidden": "true" });
+
+/** @type {(status: Status, text?: string) => HTMLElement} */
+export const badge = (status, text = STATUSES[status]) =>
+  h("span.badge", { "data-status": status }, icon(status), text);
+
+/** @param {string} text */
+export const tag = (text) => h("span.tag", null, text);
+
+/** @param {string} time The time since it, or until it. */
+export function age(time) {
+  const date = new Date(time);
+  return h(
+    "time",
+    { datetime: time, title: date.toLocaleString() },
+    duration(Math.abs(Date.now() - date.getTime()) / 1000),
+  );
+}
+
+/** @param {{ kind: string, name: string }} object */
+export const objectName = ({ kind, name }) =>
+  h("span.object", null, h("span.kind", null, kind), " ", h("span.name", null, name));
+
+/** @param {Ref} object */
+export const objectLink = (object) => h("a.quiet", { href: objectAddress(object) }, objectName(object));
+
+/** @type {(key: string, targets: Ref[]) => Content} */
+export const targetLinks = (key, targets) =>
+  capped(key, targets, 6, (shown) =>
+    h(
+      "ul.chips",
+      null,
+      shown.map((target) =>
+        h(
+          "li",
+          { "data-key": keyOf(target) },
+          h(
+            "a",
+            { href: objectAddress(target) },
+            objectName({ kind: target.kind, name: `${target.namespace}/${target.name}` }),
+          ),
+        ),
+      ),
+    ),
+  );
+
+/** @param {string} message */
+export function aggregated(message) {
+  const { headline, reasons } = splitMessage(message);
+  return [
+    h("p.headline", null, headline),
+    reasons.length > 0 &&
+      h(
+        "ul.reasons",
+        null,
+        reasons.map((reason) => h("li", null, reason)),
+      ),
+  ];
+}
+
+/** @type {(title: Content, subtitle: Content, above?: Content) => HTMLElement} */
+export const heading = (title, subtitle, above) =>
+  h(
+    "header.heading",
+    null,
+    above && h("p.crumbs", null, above),
+    h("h1", { tabindex: -1 }, title),
+    h("div.subtitle", null, subtitle),
+  );
+
+/** @type {(title: string, count: number | null, ...content: Content[]) => HTMLElement} */
+export const section = (title, count, ...content) =>
+  h(
+    "section",
+    { "data-key": title },
+    h("h2", null, title, count != null && h("span.count", null, count.toLocaleString("en"))),
+    ...content,
+  );
+
+/** @param {[string, Content][]} entries Those without a value are left out. */
+export const facts = (entries) =>
+  h(
+    "dl.facts",
+    null,
+    entries.map(([name, value]) => (value || value === 0) && h("div", null, h("dt", null, name), h("dd", null, value))),
+  );
+
+/** @type {(symbol: string, title: string, ...content: Content[]) => HTMLElement} */
+export const placeholder = (symbol, title, ...content) =>
+  h("div.placeholder", null, icon(symbol), h("h2", null, title), ...content);
+
+/** @type {(kind: string, columns: string[], rows: HTMLElement[]) => HTMLElement} */
+export const table = (kind, columns, rows) =>
+  h(
+    `table.${kind}`,
+    null,
+    h(
+      "thead",
+      null,
+      h(
+        "tr",
+        null,
+        columns.map((name) => h("th", { scope: "col" }, name)),
+      ),
+    ),
+    h("tbody", null, rows),
+  );
+
+/** @type {(start: Content, title: Content, text: Content, end?: Content) => HTMLElement[]} */
+export const summaryLine = (start, title, text, end) => [
+  h("span.start", null, start),
+  h("span.middle", null, h("span.title", null, title), h("span.text", null, text)),
+  h("span.end", null, end),
+];
+
+/**
+ * A card that opens. Its body is built only while it is open.
+ * @param {string} key
+ * @param {boolean} startsOpen
+ * @param {Content} summary
+ * @param {() => Content} body
+ */
+export function disclosure(key, startsOpen, summary, body) {
+  // Remembered, so that a card does not close under the reader when another takes its place.
+  if (startsOpen && !choices.has(key)) choices.set(key, true);
+  const open = Boolean(choices.get(key));
+  return h(
+    "div.disclosure",
+    { "data-key": key },
+    h(
+      "button.summary",
+      { type: "button", "aria-expanded": String(open), onclick: () => choices.set(key, !open) },
+      summary,
+      icon("chevron"),
+    ),
+    open && h("div.body", null, body()),
+  );
+}
+
+/**
+ * The start of a list, with a button for more. It keeps the page small however large the fleet is.
+ * @template T
+ * @param {string} key
+ * @param {T[]} items
+ * @param {number} first
+ * @param {(shown: T[]) => HTMLElement} render
+ */
+export function capped(key, items, first, render) {
+  const limit = Number(choices.get(`limit ${key}`) ?? first);
+  const hidden = items.length - limit;
+  const step = Math.min(hidden, 100);
+  return [
+    render(items.slice(0, limit)),
+    hidden > 0 &&
+      h(
+        "button.more",
+        { type: "button", onclick: () => choices.set(`limit ${key}`, limit + step) },
+        `Show ${step} more`,
+        hidden > step && ` of ${hidden.toLocaleString("en")}`,
+      ),
+  ];
+}
