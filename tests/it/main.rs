@@ -4,6 +4,7 @@
 mod support;
 
 mod access;
+mod browser;
 mod cases;
 mod chart;
 mod conditions;
