@@ -3,6 +3,7 @@
 mod connect;
 mod discovery;
 mod failure;
+mod guard;
 mod heartbeat;
 mod lookups;
 mod watch;
@@ -54,6 +55,7 @@ struct Reader {
     changes_tx: mpsc::Sender<Change>,
     /// When the API server last answered, if it has stopped doing so.
     silence_tx: tokio::sync::watch::Sender<Option<Timestamp>>,
+    pace: guard::Pace,
     neighbours: tokio::sync::OnceCell<Option<String>>,
 }
 
@@ -81,6 +83,7 @@ pub fn start(connection: Connection, options: Options, settings: Settings) -> an
             fleet,
             changes_tx,
             silence_tx: Default::default(),
+            pace: Default::default(),
             neighbours: Default::default(),
         };
         Arc::new(reader).supervise(needs_rx)

@@ -3,22 +3,15 @@
 use std::{pin::pin, sync::Arc, time::Duration};
 
 use futures::{Stream, StreamExt, TryStreamExt};
-use http::{Request, Response, StatusCode};
-use http_body_util::{BodyExt, BodyStream, Full, StreamBody};
 use jiff::Timestamp;
-use kube::{
-    Client,
-    client::Body,
-    runtime::{
-        reflector::{self, Lookup as _, Store, reflector},
-        watcher::{self, Event, watcher},
-    },
+use kube::runtime::{
+    reflector::{self, Lookup as _, Store, reflector},
+    watcher::{self, Event, watcher},
 };
 use tokio::{
-    sync::{Notify, watch},
-    time::{Instant, sleep, sleep_until, timeout},
+    sync::Notify,
+    time::{Instant, sleep_until},
 };
-use tower::BoxError;
 
 use super::{
     Reader,
@@ -37,30 +30,22 @@ use crate::{
 
 /// A watch is opened anew this often, which is also when withdrawn access shows.
 const WATCH_SECONDS: u32 = 55;
-/// For one page of a list, or the start of a watch.
-const REQUEST_DEADLINE: Duration = Duration::from_secs(90);
 /// A reopened watch catches up, or fails with 410, within this time.
 const SETTLING: Duration = Duration::from_millis(400);
 /// The watcher retries some errors from the same resourceVersion for ever; a new list gets past them.
 const FAILURES_BEFORE_RELIST: u32 = 3;
+/// A gap lets the first answers go out without that kind, which a passing failure is not worth.
+const FAILURES_BEFORE_FIRST_GAP: u32 = 2;
 
 impl Reader {
     /// Returns only if CRDs may not be listed, so that discovery can take over.
     pub(super) async fn watch(&self, scope: &Scope, resource: &Resource) {
         let (opened, relist) = (Arc::new(Notify::new()), Notify::new());
-        let client = guarded(self.connection.client.clone(), opened.clone(), self.silence_tx.subscribe());
+        let client = self.guarded_client(opened.clone());
         let (store, writer) = reflector::store();
         let config = self.config(scope).await;
-        let mut events = pin!(reflector(
-            writer,
-            self.records(
-                wire::api(client, resource, scope.namespace.as_ref()),
-                config,
-                resource,
-                &store,
-                &relist
-            )
-        ));
+        let api = wire::api(client, resource, scope.namespace.as_ref());
+        let mut events = pin!(reflector(writer, self.records(api, config, resource, &store, &relist)));
 
         let mut silence_rx = self.silence_tx.subscribe();
         let (mut backoff, mut listed, mut lost) = (Backoff::default(), false, None);
@@ -69,9 +54,8 @@ impl Reader {
             let (gap, since) = tokio::select! {
                 event = events.next() => match event.expect("a watcher never ends") {
                     Ok(event) => {
-                        listed |= matches!(event, Event::InitDone);
                         if matches!(event, Event::InitDone) {
-                            lost = None;
+                            (listed, lost) = (true, None);
                         }
                         self.forward(scope, event, &store).await;
                         continue;
@@ -107,10 +91,11 @@ impl Reader {
             // Whatever was opened before this failure no longer counts.
             settled_at = None;
             let _ = futures::poll!(pin!(opened.notified()));
-            self.report(scope, gap, since, &mut lost).await;
-            if since.is_none() {
-                backoff.wait().await;
+            let may_pass = !listed && scope.kind != *CRD && gap.reason == GapReason::Interrupted;
+            if !may_pass || backoff.failures >= FAILURES_BEFORE_FIRST_GAP {
+                self.report(scope, gap, since, &mut lost).await;
             }
+            backoff.wait().await;
         }
     }
 
@@ -192,53 +177,4 @@ impl Reader {
         };
         self.send(change).await;
     }
-}
-
-/// A client for one watcher, which says nothing of a successful reconnect and sets no deadlines.
-/// This one signals each watch that opens, and cuts it off when the API server falls silent.
-fn guarded(client: Client, opened: Arc<Notify>, silence_rx: watch::Receiver<Option<Timestamp>>) -> Client {
-    let service = tower::service_fn(move |request: Request<Body>| {
-        let (client, opened, mut silence_rx) = (client.clone(), opened.clone(), silence_rx.clone());
-        async move {
-            let is_watch = request.uri().query().is_some_and(|query| query.contains("watch=true"));
-            silence_rx.mark_unchanged();
-            let mut silenced = Box::pin(async move {
-                while silence_rx.changed().await.is_ok() && silence_rx.borrow().is_none() {}
-            });
-            let answered = async {
-                let (head, body) = send_patiently(&client, request).await?.into_parts();
-                // A list is read whole here, so that the deadline covers its body.
-                let body = if is_watch { Ok(body) } else { Err(body.collect().await?.to_bytes()) };
-                Ok::<_, BoxError>((head, body))
-            };
-            let (head, body) = tokio::select! {
-                answer = timeout(REQUEST_DEADLINE, answered) => answer??,
-                () = &mut silenced => return Err(BoxError::from("it does not answer")),
-            };
-            let body = match body {
-                Ok(body) => StreamBody::new(BodyStream::new(body).take_until(silenced)).boxed_unsync(),
-                Err(bytes) => Full::new(bytes).map_err(|never| match never {}).boxed_unsync(),
-            };
-            if is_watch && head.status.is_success() {
-                opened.notify_one();
-            }
-            Ok(Response::from_parts(head, body))
-        }
-    });
-    Client::new(service, "")
-}
-
-/// A kind's first requests get a 429 while the API server fills its cache, which is no outage.
-pub(super) async fn send_patiently(client: &Client, request: Request<Body>) -> kube::Result<Response<Body>> {
-    let (head, _) = request.into_parts();
-    let send = || client.send(Request::from_parts(head.clone(), Body::empty()));
-    for pause in [20, 100, 400, 1000] {
-        match send().await? {
-            response if response.status() == StatusCode::TOO_MANY_REQUESTS => {
-                sleep(Duration::from_millis(pause)).await
-            }
-            response => return Ok(response),
-        }
-    }
-    send().await
 }

@@ -1,0 +1,116 @@
+//! The client behind each watcher. kube's watcher says nothing of a successful reconnect, sets no
+//! deadlines, and takes a frozen API server for a quiet one.
+
+use std::{pin::pin, sync::Arc, time::Duration};
+
+use bytes::Bytes;
+use futures::StreamExt;
+use http::{Request, Response, StatusCode};
+use http_body_util::{BodyExt, BodyStream, Full, StreamBody, combinators::UnsyncBoxBody};
+use jiff::Timestamp;
+use kube::{Client, client::Body};
+use tokio::{
+    sync::{Notify, Semaphore, watch},
+    time::{sleep, timeout},
+};
+use tower::BoxError;
+
+use super::Reader;
+
+const PAGE_DEADLINE: Duration = Duration::from_secs(90);
+/// Changes go unseen while a watch is being opened, so that must not take long unnoticed.
+const WATCH_START_DEADLINE: Duration = Duration::from_secs(10);
+/// A kind's first requests get a 429 while the API server fills its cache, which is no outage.
+const PAUSES_AFTER_429: [u64; 4] = [20, 100, 400, 1000];
+
+/// Each watch needs a connection of its own, and hundreds of handshakes at once time out.
+#[derive(Clone)]
+pub struct Pace(Arc<Semaphore>);
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self(Arc::new(Semaphore::new(16)))
+    }
+}
+
+impl Pace {
+    /// A request that hangs gives up its turn, so that one sick kind holds up no other.
+    const TURN: Duration = Duration::from_secs(1);
+
+    async fn run<T>(
+        &self,
+        deadline: Duration,
+        request: impl Future<Output = Result<T, BoxError>>,
+    ) -> Result<T, BoxError> {
+        let turn = self.0.acquire().await?;
+        let mut request = pin!(request);
+        if let Ok(answer) = timeout(Self::TURN, &mut request).await {
+            return answer;
+        }
+        drop(turn);
+        timeout(deadline, request).await.map_err(|_| "it does not answer")?
+    }
+}
+
+#[derive(Clone)]
+struct Guard {
+    client: Client,
+    pace: Pace,
+    opened: Arc<Notify>,
+    silence_rx: watch::Receiver<Option<Timestamp>>,
+}
+
+type Answer = Result<Response<UnsyncBoxBody<Bytes, kube::Error>>, BoxError>;
+
+impl Reader {
+    /// Signals each watch that opens, and cuts it off when the API server falls silent.
+    pub(super) fn guarded_client(&self, opened: Arc<Notify>) -> Client {
+        let (client, pace) = (self.connection.client.clone(), self.pace.clone());
+        let guard = Guard { client, pace, opened, silence_rx: self.silence_tx.subscribe() };
+        let service = tower::service_fn(move |request: Request<Body>| {
+            let (guard, is_watch) =
+                (guard.clone(), request.uri().query().is_some_and(|query| query.contains("watch=true")));
+            async move { if is_watch { guard.watch(request).await } else { guard.list(request).await } }
+        });
+        Client::new(service, "")
+    }
+}
+
+impl Guard {
+    /// The page is read whole here, so that the deadline covers its body.
+    async fn list(self, request: Request<Body>) -> Answer {
+        let read = async {
+            let (head, body) = self.send(request).await?.into_parts();
+            let body = Full::new(body.collect().await?.to_bytes());
+            Ok(Response::from_parts(head, body.map_err(|never| match never {}).boxed_unsync()))
+        };
+        self.pace.run(PAGE_DEADLINE, read).await
+    }
+
+    async fn watch(mut self, request: Request<Body>) -> Answer {
+        let response = self.pace.run(WATCH_START_DEADLINE, self.send(request)).await?;
+        if response.status().is_success() {
+            self.opened.notify_one();
+        }
+        self.silence_rx.mark_unchanged();
+        let silenced = async move {
+            while self.silence_rx.changed().await.is_ok() && self.silence_rx.borrow().is_none() {}
+        };
+        Ok(response
+            .map(|body| StreamBody::new(BodyStream::new(body).take_until(Box::pin(silenced))).boxed_unsync()))
+    }
+
+    async fn send(&self, request: Request<Body>) -> Result<Response<Body>, BoxError> {
+        let (head, _) = request.into_parts();
+        let send = || self.client.send(Request::from_parts(head.clone(), Body::empty()));
+        for pause in PAUSES_AFTER_429 {
+            match send().await? {
+                response if response.status() == StatusCode::TOO_MANY_REQUESTS => {
+                    sleep(Duration::from_millis(pause)).await
+                }
+                response => return Ok(response),
+            }
+        }
+        Ok(send().await?)
+    }
+}
