@@ -65,12 +65,10 @@ impl Backend {
         }
     }
 
-    /// A file has a time of its own.
-    pub fn now(&self) -> Timestamp {
-        match &self.transport {
-            Transport::Service(_) => Timestamp::now(),
-            Transport::Local(local) => local.fleet.now(),
-        }
+    /// The time that files are judged at. `None` for a live source.
+    pub fn time_of_files(&self) -> Option<Timestamp> {
+        let Transport::Local(local) = &self.transport else { return None };
+        local.direct.is_none().then(|| local.fleet.now())
     }
 
     /// Moves on to another namespace, or to all.

@@ -56,14 +56,12 @@ pub struct Sheet {
 impl Sheet {
     pub fn new(backend: &Backend, full: bool) -> Self {
         let width = Term::stdout().size_checked().map(|(_, columns)| usize::from(columns).min(WIDEST));
-        Self {
-            text: String::new(),
-            width,
-            now: backend.now(),
-            root: backend.root().into(),
-            full,
-            workloads: HashMap::default(),
+        let (now, root) = (backend.time_of_files().unwrap_or_else(Timestamp::now), backend.root().into());
+        let mut sheet = Self { text: String::new(), width, now, root, full, workloads: HashMap::default() };
+        if backend.time_of_files().is_some() {
+            sheet.prose("", DIM, &format!("From files, as of {now:.0}"));
         }
+        sheet
     }
 
     pub fn print(self) -> Result<()> {

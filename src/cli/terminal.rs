@@ -50,3 +50,22 @@ pub fn tell(text: &str) {
     let lines: String = text.lines().map(|line| clean(line) + "\n").collect();
     let _ = io::stderr().write_all(lines.as_bytes());
 }
+
+/// Tells the user what the library warns of, such as a file that it leaves out.
+pub fn tell_warnings() {
+    let warnings = tracing_subscriber::fmt().with_max_level(tracing::Level::WARN).with_writer(|| Teller);
+    warnings.without_time().with_target(false).with_ansi(false).init();
+}
+
+struct Teller;
+
+impl Write for Teller {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        tell(String::from_utf8_lossy(bytes).trim_start());
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -8,6 +8,7 @@ use std::{pin::pin, process::ExitCode, time::Duration};
 use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
 use futures::TryStreamExt;
+use jiff::Timestamp;
 use progress::Progress;
 use tokio::time::{Instant, sleep_until, timeout_at};
 
@@ -118,7 +119,7 @@ impl Wait<'_> {
                     stale_since: last
                         .stale_since
                         .or(self.progress.interrupted_since())
-                        .or(Some(self.backend.now())),
+                        .or(Some(Timestamp::now())),
                     ..last
                 });
             }

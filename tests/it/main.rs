@@ -7,6 +7,7 @@ mod access;
 mod browser;
 mod cases;
 mod chart;
+mod cli;
 mod conditions;
 mod configuration;
 mod conformance;

@@ -15,6 +15,7 @@ use crate::cli::{
     logging::{self, LogFormat},
     sources::{DiagnosisArguments, FileArguments, KubeArguments},
     target::{Namespaces, Target},
+    terminal,
 };
 
 /// A service, or the kubeconfig's cluster.
@@ -100,7 +101,7 @@ impl SourceArguments {
         if self.files.from_file.is_empty() {
             return self.live.open(namespaces, interest).await;
         }
-        logging::init(LogFormat::Text, "warn");
+        terminal::tell_warnings();
         let local = Local::new(self.files.open(&self.live.diagnosis)?, None);
         Ok(Backend { transport: Transport::Local(local), namespace: namespaces.namespace.clone() })
     }

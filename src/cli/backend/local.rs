@@ -24,7 +24,7 @@ pub struct Local {
     pub fleet: Arc<Fleet>,
     router: Router,
     /// `None` for files.
-    direct: Option<Box<Direct>>,
+    pub direct: Option<Box<Direct>>,
     _source: AbortOnDropHandle<()>,
 }
 

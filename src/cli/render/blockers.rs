@@ -101,7 +101,11 @@ impl Sheet {
         }
         if let Some(next) = alike.first() {
             let names = named(&blocker.kind, alike.iter().map(|other| other.name.as_str()));
-            self.prose("    Likewise  ", PLAIN, &format!("{names}. For the commands, add --full or run:"));
+            self.prose(
+                "    Likewise  ",
+                PLAIN,
+                &format!("{names}. Their commands are in why --full, or in:"),
+            );
             self.command("              ", &why(&next.kind, &next.name, next.namespace.as_deref()));
         }
         self.write(&[(DIM, "    Manual    "), (DIM, &self.root.clone()), (DIM, &blocker.docs)]);

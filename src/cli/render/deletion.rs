@@ -82,7 +82,7 @@ impl Sheet {
         deletions.iter().for_each(|deletion| self.deletion_in_brief(deletion));
         let worst = &deletions[0].target;
         self.gap();
-        self.prose("", PLAIN, "For evidence and remedies, add --full or ask about one:");
+        self.prose("", PLAIN, "For evidence and remedies, add --full, or ask about one:");
         self.command("  ", &super::blockers::why(&worst.kind, &worst.name, worst.namespace.as_deref()));
     }
 }

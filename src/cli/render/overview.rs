@@ -84,6 +84,8 @@ impl Sheet {
             sheet.prose("  * ", urgency(cause.stuck), &title);
             let targets: Vec<_> = cause.deletions.iter().map(|target| target.qualified()).collect();
             sheet.prose("    ", PLAIN, &named("Target", targets.iter().map(String::as_str)));
+            // The later ones are for one object, and carry risks.
+            sheet.remedies(cause.example.remedies.get(..1).unwrap_or_default());
         });
     }
 }
