@@ -67,6 +67,7 @@ impl View {
         let gaps = self.catalog.gaps().iter().filter(|(scope, sight)| {
             !sight.listed
                 && Class::of(&scope.kind).can_be_member()
+                && self.catalog.crd_spec(&scope.kind).is_none_or(|spec| spec.is_namespaced())
                 && Self::concerns(scope, namespace, visible)
         });
         gaps.filter_map(|(scope, sight)| Some(format!("{}: {}", scope.kind, sight.gap.as_ref()?.message)))
