@@ -175,7 +175,11 @@ impl Backend {
     pub fn unread_kinds(&self) -> Vec<KindCoverage> {
         let Transport::Local(local) = &self.transport else { return Vec::new() };
         let coverage = local.fleet.view().coverage(&fleet::Visible::All);
-        coverage.into_iter().filter(|kind| !kind.listed).collect()
+        // No Role reaches an identity, and a blocker's evidence says so where it matters.
+        let is_beyond_roles = |kind: &KindCoverage| {
+            self.namespace.is_some() && kind.namespace.is_none() && kind.api_group.contains('.')
+        };
+        coverage.into_iter().filter(|kind| !kind.listed && !is_beyond_roles(kind)).collect()
     }
 }
 

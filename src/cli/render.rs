@@ -15,7 +15,7 @@ pub use deletion::objects_left;
 use foldhash::HashMap;
 use jiff::Timestamp;
 use serde::Serialize;
-pub use waits::wait_heading;
+pub use waits::{wait_heading, wait_message};
 
 use super::{backend::Backend, terminal};
 use crate::{

@@ -76,6 +76,11 @@ async fn load_held_cluster(namespace: &str) -> (&'static ApiServer, Value) {
     (server, copy.object("Cluster", "prod").clone())
 }
 
+/// All that a finished teardown has removed.
+fn members(copy: &Recording) -> impl Iterator<Item = &Value> {
+    copy.objects().iter().filter(|object| object["metadata"]["namespace"] == copy.namespace())
+}
+
 fn kubeconfig_in(server: &ApiServer, namespace: &str) -> String {
     server.kubeconfig_with(|config| config["contexts"][0]["context"]["namespace"] = json!(namespace))
 }

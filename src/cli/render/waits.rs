@@ -2,7 +2,7 @@
 
 use super::{BAD, GOOD, PLAIN, Sheet, deletion, objects_left, spelled};
 use crate::{
-    domain::message::count,
+    domain::message::{count, named},
     fleet::{WaitOutcome, WaitUpdate},
 };
 
@@ -18,6 +18,15 @@ pub fn wait_heading(update: &WaitUpdate) -> String {
     });
     let stale = update.stale_since.map_or(String::new(), |since| format!(" (STALE since {since:.0})"));
     format!("{}{state}{stale}", update.object.qualified())
+}
+
+/// Names the leftovers too, since nothing may be deleting them.
+pub fn wait_message(update: &WaitUpdate) -> String {
+    let names: Vec<_> = update.leftovers.iter().map(|leftover| leftover.object.to_string()).collect();
+    if names.is_empty() {
+        return update.message.clone();
+    }
+    format!("{}\n* {}", update.message, named("Leftover", names.iter().map(String::as_str)))
 }
 
 impl Sheet {

@@ -47,7 +47,7 @@ impl Progress {
         self.display(
             if left.is_some() { WITH_BAR } else { WITHOUT_BAR },
             &render::wait_heading(update),
-            &update.message,
+            &render::wait_message(update),
         );
     }
 

@@ -3,7 +3,7 @@
 use axum::{Router, response::Redirect};
 use serde_json::json;
 
-use super::{Mode, assert_fails, assert_mentions, load, until_it_says};
+use super::{Mode, assert_fails, assert_mentions, load, members, until_it_says};
 use crate::support::{Certificate, Flavour, Port, Service, rule};
 
 const READ: &[&str] = &["get", "list", "watch"];
@@ -40,9 +40,7 @@ async fn a_role_in_one_namespace_is_enough() {
 
     let mut wait = mode.command("wait prod -n cli-tenant --leftovers").spawn();
     until_it_says(&mut wait, "backup.example.com/snapshot").await;
-    server
-        .remove(copy.objects().iter().filter(|object| object["metadata"]["namespace"] == "cli-tenant"))
-        .await;
+    server.remove(members(&copy)).await;
     assert_mentions(wait.finish().await.success(), &["Done"]);
 }
 
@@ -81,7 +79,7 @@ async fn a_token_comes_from_a_variable_a_file_or_on_request_the_kubeconfig() {
     // With the default timeout, a wait that retried would outlast the test.
     assert_fails(&mode.run(&format!("wait prod -n cli-tokens {trust}")).await, 1, &["token"]);
     let elsewhere = mode.run(&format!("wait prod -n paused-machine {trust} --send-kubeconfig-token")).await;
-    assert_fails(&elsewhere, 1, &["may not"]);
+    assert_fails(&elsewhere, 1, &["needs the permission"]);
 }
 
 #[tokio::test]

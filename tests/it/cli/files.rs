@@ -32,11 +32,11 @@ fn hooked(hooks: impl Iterator<Item = (String, String)>) -> Vec<Value> {
     let machines = hooks.enumerate().map(|(number, (hook, value))| {
         let metadata = json!({
             "labels": {"cluster.x-k8s.io/cluster-name": "prod"},
-            "annotations": {format!("pre-drain.delete.hook.machine.cluster.x-k8s.io/{hook}"): value},
+            "annotations": {format!("pre-terminate.delete.hook.machine.cluster.x-k8s.io/{hook}"): value},
         });
         let mut machine = deleting("Machine", &format!("prod-{number}"), metadata);
-        machine["status"] = json!({"nodeRef": {"name": "node"}, "conditions": [
-            {"type": "Deleting", "status": "True", "reason": "WaitingForPreDrainHook", "message": value},
+        machine["status"] = json!({ "conditions": [
+            {"type": "Deleting", "status": "True", "reason": "WaitingForPreTerminateHook", "message": value},
         ]});
         machine
     });
@@ -100,7 +100,7 @@ async fn a_name_after_the_files_is_not_taken_for_one() {
     let file = file_of("pre-drain-hook");
     assert_mentions(
         run(&["why", "--from-file", &file, "prod"]).await.success(),
-        &["prod: BUSY, not being deleted"],
+        &["Cluster pre-drain-hook/prod", "not being deleted"],
     );
     assert_fails(&run(&["why", "--from-file", &file, "staging"]).await, 1, &["no Cluster staging"]);
     assert_fails(&run(&["why", "--from-file", &file, "typo.yaml"]).await, 1, &["cannot read typo.yaml"]);

@@ -4,7 +4,7 @@ use std::{path::Path, process::Command};
 
 use serde_json::Value;
 
-use super::{Mode, assert_mentions, kubeconfig_in, load, load_held_cluster, until_it_says};
+use super::{Mode, assert_mentions, kubeconfig_in, load, members, until_it_says};
 use crate::support::{Process, run, tool};
 
 const CLI: &str = include_str!("../../../docs/cli.md");
@@ -86,14 +86,15 @@ async fn try_recipe(name: &str, script: &str, variables: impl Fn(&str) -> Vec<(S
         (Process::spawn(&mut command), folder)
     };
     let (ending, stuck) = (format!("cli-{name}-ends"), format!("cli-{name}-stuck"));
-    let (server, mut cluster) = load_held_cluster(&ending).await;
+    let (server, copy) = load("cluster-finalizer", &ending).await;
+    let mut cluster = copy.object("Cluster", "prod").clone();
     // The recorded deletion is long overdue, and this one must not be.
 
     cluster["metadata"].as_object_mut().unwrap().remove("deletionTimestamp");
     server.load([&cluster]).await;
     let (mut job, _folder) = start(&ending, server.kubeconfig());
     until_it_says(&mut job, "held by finalizer").await;
-    server.remove([&cluster]).await;
+    server.remove(members(&copy)).await;
     assert_mentions(job.finish().await.success(), &["Done: Cluster prod is gone"]);
 
     load("paused-machine", &stuck).await;

@@ -15,7 +15,7 @@ use tokio::{
     time::timeout,
 };
 
-use super::{Mode, assert_fails, assert_mentions, load, load_held_cluster, until_it_says};
+use super::{Mode, assert_fails, assert_mentions, load, load_held_cluster, members, until_it_says};
 use crate::support::{ApiServer, Recording, Service, eventually, run};
 
 const HELD: &str = "held by finalizer inventory.example.com/deregister";
@@ -108,12 +108,10 @@ async fn it_waits_for_leftovers_only_when_asked() {
         })
         .await;
         let mut wait = mode.command("wait prod -n cli-leftovers --leftovers").spawn();
-        until_it_says(&mut wait, "has left").await;
+        until_it_says(&mut wait, "Leftovers KubeadmControlPlane prod-bvjqf").await;
         waits.push(wait);
     }
-    server
-        .remove(copy.objects().iter().filter(|object| object["metadata"]["namespace"] == "cli-leftovers"))
-        .await;
+    server.remove(members(&copy)).await;
     for mut wait in waits {
         assert!(!wait.finish().await.success().contains("has left"));
     }
@@ -234,7 +232,9 @@ async fn direct_commands_name_what_is_wrong_with_the_api_server_and_a_wait_outla
     let mode = Mode::direct(server.kubeconfig());
     let commands = ["why", "why prod", "wait prod", "wait machine/a -n b", "providers", "snapshot"];
     for command in commands {
-        assert_fails(&mode.run(command).await, 1, &["Cluster API is not installed"]);
+        let output = mode.run(command).await;
+        assert_eq!(output.code, Some(1), "{output:?}");
+        assert_mentions(&(output.stdout + &output.stderr), &["Cluster API is not installed"]);
         assert_fails(
             &Mode::direct("/nonexistent/kubeconfig").run(command).await,
             1,
