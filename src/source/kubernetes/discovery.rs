@@ -1,6 +1,10 @@
 //! Finds the kinds without reading whole CRDs, and presents them to the engine as CRDs all the same.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+    time::Duration,
+};
 
 use kube::{api::ListParams, core::discovery::v2::APIGroupDiscovery};
 use serde_json::{Value, json};
@@ -12,6 +16,7 @@ use crate::{
         keys,
         object::Object,
         sight::{Gap, GapReason, Scope},
+        text::Text,
     },
     fleet::{Change, Resource},
 };
@@ -24,10 +29,17 @@ impl Reader {
         let resource = self.fleet.view().resource(&CRD).expect("CRDs are built in");
         let (mut backoff, mut lost) = (Backoff::default(), None);
         let mut reads_labels = self.options.reach.shared && self.options.kinds == super::Kinds::FromDiscovery;
+        let (mut known, mut is_ready) = (BTreeSet::new(), false);
         loop {
+            let was_ready = std::mem::take(&mut is_ready);
             match self.kinds(&resource, &mut reads_labels).await {
+                // An API server that is starting answers before it has added the CRDs to discovery.
+                Ok(crds) if !was_ready && !known.is_subset(&names(&crds)) => {
+                    is_ready = self.is_server_ready(&resource).await;
+                    backoff.wait().await;
+                }
                 Ok(crds) => {
-                    (backoff, lost) = (Backoff::default(), None);
+                    (backoff, lost, known) = (Backoff::default(), None, names(&crds));
                     self.send(Change::Listed(scope.clone(), crds)).await;
                     tokio::time::sleep(INTERVAL).await;
                 }
@@ -37,6 +49,11 @@ impl Reader {
                 }
             }
         }
+    }
+
+    async fn is_server_ready(&self, resource: &Resource) -> bool {
+        let request = http::Request::get("/readyz").body(Vec::new()).expect("the path is valid");
+        self.connection.within_deadline(resource, self.connection.client.request_text(request)).await.is_ok()
     }
 
     async fn kinds(&self, resource: &Resource, reads_labels: &mut bool) -> Result<Vec<Arc<Object>>, Gap> {
@@ -82,6 +99,10 @@ impl Reader {
             .map(Arc::new)
             .collect())
     }
+}
+
+fn names(crds: &[Arc<Object>]) -> BTreeSet<Text> {
+    crds.iter().map(|crd| crd.id.name.clone()).collect()
 }
 
 fn specs(group: &APIGroupDiscovery) -> impl Iterator<Item = (String, Value)> {
