@@ -92,7 +92,11 @@ fn add_graphiql(out: &Path, assets: &mut Vec<(String, PathBuf)>) -> Result<()> {
             page = page.replace(CDN, "assets/npm/");
             remote.clear();
         }
-        Err(error) => println!("cargo::warning=/graphiql will load its files from a CDN: {error}"),
+        Err(error) => {
+            println!("cargo::warning=/graphiql will load its files from a CDN: {error}");
+            // `scripts/test` may put npm there later.
+            println!("cargo::rerun-if-env-changed=PATH");
+        }
     }
     println!("cargo::rustc-env=GRAPHIQL_REMOTE_FILES={}", remote.join(" "));
     Ok(fs::write(out.join("graphiql.html"), page)?)
