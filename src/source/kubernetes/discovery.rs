@@ -1,10 +1,6 @@
 //! Finds the kinds without reading whole CRDs, and presents them to the engine as CRDs all the same.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-    time::Duration,
-};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use kube::{api::ListParams, core::discovery::v2::APIGroupDiscovery};
 use serde_json::{Value, json};
@@ -16,7 +12,6 @@ use crate::{
         keys,
         object::Object,
         sight::{Gap, GapReason, Scope},
-        text::Text,
     },
     fleet::{Change, Resource},
 };
@@ -28,18 +23,10 @@ impl Reader {
     pub(super) async fn discover(&self, scope: Scope) {
         let resource = self.fleet.view().resource(&CRD).expect("CRDs are built in");
         let (mut backoff, mut lost) = (Backoff::default(), None);
-        let mut reads_labels = self.options.reach.shared && self.options.kinds == super::Kinds::FromDiscovery;
-        let (mut known, mut is_ready) = (BTreeSet::new(), false);
         loop {
-            let was_ready = std::mem::take(&mut is_ready);
-            match self.kinds(&resource, &mut reads_labels).await {
-                // An API server that is starting answers before it has added the CRDs to discovery.
-                Ok(crds) if !was_ready && !known.is_subset(&names(&crds)) => {
-                    is_ready = self.is_server_ready(&resource).await;
-                    backoff.wait().await;
-                }
+            match self.kinds(&resource).await {
                 Ok(crds) => {
-                    (backoff, lost, known) = (Backoff::default(), None, names(&crds));
+                    (backoff, lost) = (Backoff::default(), None);
                     self.send(Change::Listed(scope.clone(), crds)).await;
                     tokio::time::sleep(INTERVAL).await;
                 }
@@ -51,18 +38,36 @@ impl Reader {
         }
     }
 
-    async fn is_server_ready(&self, resource: &Resource) -> bool {
+    /// An API server that is starting answers discovery before it has added the CRDs. Its other
+    /// readiness checks can fail for a whole incident, and do not matter here.
+    async fn require_started(&self, resource: &Resource) -> Result<(), Gap> {
         let request = http::Request::get("/readyz").body(Vec::new()).expect("the path is valid");
-        self.connection.within_deadline(resource, self.connection.client.request_text(request)).await.is_ok()
+        let is_starting = async {
+            match self.connection.client.request_text(request).await {
+                Err(kube::Error::Api(status)) => Ok(status.message.contains("[-]poststarthook")),
+                other => other.map(|_| false),
+            }
+        };
+        match self.connection.within_deadline(resource, is_starting).await? {
+            true => {
+                Err(Gap::new(GapReason::Interrupted, "the API server is still starting; try again shortly"))
+            }
+            false => Ok(()),
+        }
     }
 
-    async fn kinds(&self, resource: &Resource, reads_labels: &mut bool) -> Result<Vec<Arc<Object>>, Gap> {
+    async fn kinds(&self, resource: &Resource) -> Result<Vec<Arc<Object>>, Gap> {
         let connection = &self.connection;
+        let reads_labels = self.options.reach.shared && self.options.kinds == super::Kinds::FromDiscovery;
+        let groups = async {
+            self.require_started(resource).await?;
+            connection.within_deadline(resource, connection.client.list_api_groups_aggregated()).await
+        };
         // The labels tie a kind to its controller. Without them, a dead controller goes unnoticed.
         let labels = async {
             let of_providers = ListParams::default().labels(keys::PROVIDER);
             let api = wire::api(connection.client.clone(), resource, None);
-            let crds = if *reads_labels {
+            let crds = if reads_labels {
                 connection.within_deadline(resource, api.list_metadata(&of_providers)).await?.items
             } else {
                 Vec::new()
@@ -71,20 +76,14 @@ impl Reader {
                 crds.into_iter().filter_map(|crd| crd.metadata.name.zip(crd.metadata.labels)).collect(),
             )
         };
-        let (groups, labels) = tokio::join!(
-            connection.within_deadline(resource, connection.client.list_api_groups_aggregated()),
-            labels
-        );
+        let (groups, labels) = tokio::join!(groups, labels);
         let groups = groups?.items;
         if groups.is_empty() {
             let message = "the API server has no aggregated discovery; use Kubernetes 1.27 or later, or allow listing CRDs";
             return Err(Gap::new(GapReason::Failing, message));
         }
         let labels = match labels {
-            Err(gap) if gap.reason == GapReason::Forbidden => {
-                *reads_labels = false;
-                BTreeMap::new()
-            }
+            Err(gap) if gap.reason == GapReason::Forbidden => BTreeMap::new(),
             other => other?,
         };
         let mut crds = BTreeMap::new();
@@ -99,10 +98,6 @@ impl Reader {
             .map(Arc::new)
             .collect())
     }
-}
-
-fn names(crds: &[Arc<Object>]) -> BTreeSet<Text> {
-    crds.iter().map(|crd| crd.id.name.clone()).collect()
 }
 
 fn specs(group: &APIGroupDiscovery) -> impl Iterator<Item = (String, Value)> {
