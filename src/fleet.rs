@@ -39,7 +39,7 @@ pub use snapshot::{SNAPSHOT_FORMAT, SnapshotHeader};
 pub use streams::{ClusterUpdate, ClustersUpdate, DeletionsUpdate};
 pub use summary::Summary;
 pub use view::{Published, View};
-pub use wait::{Goal, WaitOutcome, WaitRequest, WaitUpdate};
+pub use wait::{Goal, OnLeftovers, WaitOutcome, WaitRequest, WaitUpdate};
 
 use crate::domain::index::Index;
 

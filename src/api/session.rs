@@ -30,8 +30,8 @@ use crate::{
     },
     fleet::{
         ClusterFilter, ClusterUpdate, ClustersUpdate, Code, ConditionChange, ConditionFilter, DeletionFilter,
-        DeletionsUpdate, KindCoverage, Page, Paging, Published, Result, Summary, Visible, WaitRequest,
-        WaitUpdate,
+        DeletionsUpdate, KindCoverage, OnLeftovers, Page, Paging, Published, Result, Summary, Visible,
+        WaitRequest, WaitUpdate,
     },
 };
 
@@ -352,32 +352,17 @@ impl Session {
         let goal = arguments.goal.as_deref().map(str::parse).transpose()?.unwrap_or_default();
         let timeout = arguments.timeout.as_deref().map_or(Ok(limits::DEFAULT_WAIT), parse_timeout)?;
         let (object, need) = self.member(&arguments.kind, &arguments.namespace, &arguments.name).await?;
-        let sees_leftovers = matches!(need, Need::Permission(Permission::ListClusters(_)));
-        if arguments.leftovers && !sees_leftovers {
-            return Err(Permission::ListClusters(Some(arguments.namespace)).refusal());
-        }
-        let uid = arguments.uid.filter(|uid| !uid.is_empty());
-        let request = WaitRequest {
-            object,
-            goal,
-            timeout,
-            fail_when_stuck: arguments.fail_when_stuck,
-            leftovers: arguments.leftovers,
-            uid,
-        };
-        let updates = self.api.fleet.clone().wait(request);
-        self.keep_checking(
-            need,
-            updates.map_ok(move |it| if sees_leftovers { it } else { without_leftovers(it) }),
-        )
+        let leftovers =
+            match (arguments.leftovers, matches!(need, Need::Permission(Permission::ListClusters(_)))) {
+                (true, true) => OnLeftovers::Await,
+                (true, false) => return Err(Permission::ListClusters(Some(arguments.namespace)).refusal()),
+                (false, true) => OnLeftovers::Show,
+                (false, false) => OnLeftovers::Hide,
+            };
+        let (uid, fail_when_stuck) = (arguments.uid.filter(|uid| !uid.is_empty()), arguments.fail_when_stuck);
+        let request = WaitRequest { object, goal, timeout, fail_when_stuck, leftovers, uid };
+        self.keep_checking(need, self.api.fleet.clone().wait(request))
     }
-}
-
-fn without_leftovers(mut update: WaitUpdate) -> WaitUpdate {
-    if !std::mem::take(&mut update.leftovers).is_empty() {
-        update.message.truncate(update.message.rfind(", and has left").unwrap_or_default());
-    }
-    update
 }
 
 fn parse_timeout(text: &str) -> Result<Duration> {

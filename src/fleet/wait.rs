@@ -54,14 +54,22 @@ impl FromStr for Goal {
     }
 }
 
+/// What a wait for a Cluster does about the objects that outlive it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OnLeftovers {
+    /// The caller may not see them.
+    Hide,
+    Show,
+    Await,
+}
+
 #[derive(Clone, Debug)]
 pub struct WaitRequest {
     pub object: ObjectRef,
     pub goal: Goal,
     pub timeout: Duration,
     pub fail_when_stuck: bool,
-    /// After a Cluster, also wait for what outlives it.
-    pub leftovers: bool,
+    pub leftovers: OnLeftovers,
     /// From an earlier attempt at the same wait.
     pub uid: Option<Text>,
 }
@@ -129,7 +137,7 @@ impl Fleet {
     /// The wait's state now and after each change. The last one has its outcome.
     pub fn wait(self: Arc<Self>, request: WaitRequest) -> impl Stream<Item = Result<WaitUpdate>> {
         try_stream! {
-            if request.leftovers && !(request.object.is(&CLUSTER) && request.goal == Goal::Deleted) {
+            if request.leftovers == OnLeftovers::Await && !(request.object.is(&CLUSTER) && request.goal == Goal::Deleted) {
                 Err(Code::BadRequest.because("leftovers applies only to waiting for a Cluster to be deleted"))?;
             }
             let deadline = Instant::now() + request.timeout;
@@ -301,9 +309,11 @@ impl Waiter {
         let is_behind = report
             .and_then(|report| report.cluster.as_ref())
             .is_some_and(|c| self.request.uid.as_deref() == Some(&c.uid));
-        // The garbage collector takes a moment over templates, which is worth a word only to those who wait for it.
-        let report = report.filter(|report| {
-            report.cluster.is_none() && (self.request.leftovers || report.leftovers.is_some())
+        let report = report.filter(|report| match self.request.leftovers {
+            OnLeftovers::Hide => false,
+            // Only once they have lasted: the garbage collector takes a moment over templates.
+            OnLeftovers::Show => report.leftovers.is_some(),
+            OnLeftovers::Await => report.cluster.is_none(),
         });
         let leftovers: Vec<_> = report.iter().flat_map(|report| Leftover::all(&report.family)).collect();
         let message = if leftovers.is_empty() {
@@ -320,7 +330,7 @@ impl Waiter {
                 && (scope.namespace.is_none() || scope.namespace == id.namespace)
         });
         match doubt.and_then(|(scope, sight)| Some((&scope.kind, sight, sight.gap.as_ref()?))) {
-            _ if !self.request.leftovers => look.update.outcome = WaitOutcome::Met,
+            _ if self.request.leftovers != OnLeftovers::Await => look.update.outcome = WaitOutcome::Met,
             _ if is_behind || !look.update.leftovers.is_empty() => {
                 self.hold_against(
                     &mut look,
