@@ -17,6 +17,7 @@ mod files;
 mod harness;
 mod limits;
 mod live;
+mod manual;
 mod metrics;
 mod offline;
 mod properties;
