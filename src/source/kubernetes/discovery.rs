@@ -65,7 +65,7 @@ impl Reader {
         };
         // The labels tie a kind to its controller. Without them, a dead controller goes unnoticed.
         let labels = async {
-            let of_providers = ListParams::default().labels(keys::PROVIDER);
+            let of_providers = ListParams::default().labels(keys::PROVIDER).match_any();
             let api = wire::api(connection.client.clone(), resource, None);
             let crds = if reads_labels {
                 connection.within_deadline(resource, api.list_metadata(&of_providers)).await?.items

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use kube::{Client, client::Body};
 use tokio::{
     sync::{Notify, Semaphore, watch},
-    time::{sleep, timeout},
+    time::{Instant, sleep, sleep_until, timeout},
 };
 use tower::BoxError;
 
@@ -20,6 +20,8 @@ use super::Reader;
 const PAGE_DEADLINE: Duration = Duration::from_secs(90);
 /// Changes go unseen while a watch is being opened, so that must not take long unnoticed.
 const WATCH_START_DEADLINE: Duration = Duration::from_secs(10);
+/// A question about one cluster is usually answered by now, without the cost of opening any watch.
+const HEAD_START: Duration = Duration::from_millis(750);
 /// A kind's first requests get a 429 while the API server fills its cache, which is no outage.
 const PAUSES_AFTER_429: [u64; 4] = [20, 100, 400, 1000];
 
@@ -56,6 +58,7 @@ impl Pace {
 struct Guard {
     client: Client,
     pace: Pace,
+    watches_from: Instant,
     opened: Arc<Notify>,
     silence_rx: watch::Receiver<Option<Timestamp>>,
 }
@@ -66,7 +69,9 @@ impl Reader {
     /// Signals each watch that opens, and cuts it off when the API server falls silent.
     pub(super) fn guarded_client(&self, opened: Arc<Notify>) -> Client {
         let (client, pace) = (self.connection.client.clone(), self.pace.clone());
-        let guard = Guard { client, pace, opened, silence_rx: self.silence_tx.subscribe() };
+        let watches_from =
+            Instant::now() + self.options.only_cluster.as_ref().map_or(Duration::ZERO, |_| HEAD_START);
+        let guard = Guard { client, pace, watches_from, opened, silence_rx: self.silence_tx.subscribe() };
         let service = tower::service_fn(move |request: Request<Body>| {
             let (guard, is_watch) =
                 (guard.clone(), request.uri().query().is_some_and(|query| query.contains("watch=true")));
@@ -88,6 +93,7 @@ impl Guard {
     }
 
     async fn watch(mut self, request: Request<Body>) -> Answer {
+        sleep_until(self.watches_from).await;
         let response = self.pace.run(WATCH_START_DEADLINE, self.send(request)).await?;
         if response.status().is_success() {
             self.opened.notify_one();

@@ -168,7 +168,7 @@ impl Reader {
             let api = wire::api(self.connection.client.clone(), &resource, scope.namespace.as_ref());
             let clusters = self
                 .connection
-                .within_deadline(&resource, api.list_metadata(&ListParams::default()))
+                .within_deadline(&resource, api.list_metadata(&ListParams::default().match_any()))
                 .await
                 .ok()?;
             let names = clusters.into_iter().filter_map(|other| other.metadata.name);

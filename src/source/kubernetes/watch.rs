@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     domain::{
-        ids::{CRD, Class},
+        ids::{CLUSTER, CRD, Class},
         keys,
         object::LinkRole,
         sight::{Gap, GapReason, Scope},
@@ -115,7 +115,12 @@ impl Reader {
     }
 
     async fn config(&self, scope: &Scope) -> watcher::Config {
-        let config = watcher::Config::default().timeout(WATCH_SECONDS);
+        let mut config = watcher::Config::default().timeout(WATCH_SECONDS);
+        // For one cluster, the API server's watch cache spares it decoding the whole namespace. That is what
+        // the controllers read too, and the Cluster and every absence are still read past it.
+        if self.options.only_cluster.is_some() && !scope.kind.is_built_in() && scope.kind != *CLUSTER {
+            config = watcher::Config { page_size: None, ..config.any_semantic() };
+        }
         let is_numerous = ["Machine", "Config", "MachineSet", "MachineDeployment"]
             .iter()
             .any(|ending| scope.kind.kind.ends_with(ending));
