@@ -85,7 +85,8 @@ impl Session {
             return Err(Code::Unauthenticated
                 .because("this service needs a Kubernetes token; send Authorization: Bearer TOKEN"));
         };
-        let caller = Caller { identity: reviewer.identify(token.trim()).await?, token: token.trim().into() };
+        let caller =
+            Caller { identity: Box::pin(reviewer.identify(token.trim())).await?, token: token.trim().into() };
         Ok(Self { api: api.clone(), caller: Some(Arc::new(caller)) })
     }
 
@@ -101,7 +102,8 @@ impl Session {
     pub(super) async fn may(&self, permission: &Permission) -> Result<bool> {
         permission.check_names()?;
         match self.api.options.reviewer.as_ref().zip(self.caller.as_ref()) {
-            Some((reviewer, caller)) => reviewer.allows(&caller.identity, permission).await,
+            // Boxed, because every stream would otherwise carry room for a review for as long as it is open.
+            Some((reviewer, caller)) => Box::pin(reviewer.allows(&caller.identity, permission)).await,
             None => Ok(true),
         }
     }

@@ -98,7 +98,7 @@ impl Cluster {
             name: object.id.name.to_string(),
             namespace: family.id.namespace.to_string(),
             uid: (*object.uid).into(),
-            created_at: object.created,
+            created_at: object.created_at(),
             paused: node.situation.paused,
             health: health(scene, deletions),
             machine_count: family.nodes.iter().filter(|node| node.role == Role::Machine).count(),

@@ -11,6 +11,7 @@ use super::{
     index::Index,
     object::Object,
     reported::{Reported, Tone},
+    text::Text,
 };
 
 /// A Kubernetes condition, in either of Cluster API's formats.
@@ -18,13 +19,16 @@ use super::{
 #[serde(rename_all = "camelCase")]
 pub struct Condition {
     /// Such as Available. Any provider can invent one.
-    pub r#type: String,
+    #[schema(value_type = String)]
+    pub r#type: Text,
     /// Read it with the polarity, or read the verdict instead.
     pub status: ConditionStatus,
     /// A CamelCase word. Null if the controller gave none.
-    pub reason: Option<String>,
+    #[schema(value_type = Option<String>)]
+    pub reason: Option<Text>,
     /// The controller's own words. Null if it gave none.
-    pub message: Option<String>,
+    #[schema(value_type = Option<String>)]
+    pub message: Option<Text>,
     /// When the status last changed; in the legacy format also the reason or message.
     pub last_transition_time: Option<Timestamp>,
     /// Written for an earlier generation, or frozen by a pause or a deletion.
@@ -36,7 +40,8 @@ pub struct Condition {
     /// What it means for the object. UNKNOWN if it is stale.
     pub verdict: Verdict,
     /// Why not to rely on this condition, and what to read instead. Null for most.
-    pub deprecated: Option<String>,
+    #[schema(value_type = Option<String>)]
+    pub deprecated: Option<Text>,
 }
 
 /// The status of a condition.
@@ -210,10 +215,10 @@ impl<'a> Conditions<'a> {
         let only_a_latch = self.object.class == Class::KubeadmControlPlane
             && self.object.legacy("Available").is_some_and(|legacy| std::ptr::eq(legacy, reported));
         Condition {
-            r#type: reported.r#type.to_string(),
+            r#type: reported.r#type.clone(),
             status: reported.status,
-            reason: reported.reason.as_deref().map(String::from),
-            message: reported.message.as_deref().map(String::from),
+            reason: reported.reason.clone(),
+            message: reported.message.clone(),
             last_transition_time: reported.time(),
             stale: self.is_stale(reported),
             polarity: if reported.negative { Polarity::Negative } else { Polarity::Positive },

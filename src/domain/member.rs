@@ -93,7 +93,7 @@ impl Member {
             role: node.role,
             parent: node.parent().map(|parent| family.nodes[parent].object.id.clone()),
             depth: family.ancestors(at).count(),
-            created_at: object.created,
+            created_at: object.created_at(),
             deleting_since: object.deleted,
             finalizers: object.finalizers.iter().map(|finalizer| finalizer.name.to_string()).collect(),
             paused: node.situation.paused,

@@ -10,7 +10,7 @@ use super::{
     facts::{self, Fact},
     ids::{Class, ObjectRef},
     keys,
-    reported::Reported,
+    reported::{Reported, Second},
     table::KindRules,
     text::{Pairs, Text},
 };
@@ -28,7 +28,7 @@ pub struct Object {
     pub cluster: Option<Text>,
     pub generation: Option<u32>,
     pub observed_generation: Option<u32>,
-    pub created: Option<Timestamp>,
+    pub created: Option<Second>,
     pub deleted: Option<Timestamp>,
     pub labels: Pairs,
     /// Only those on the allow-list.
@@ -39,13 +39,16 @@ pub struct Object {
     /// The controller comes first.
     pub owners: Box<[Owner]>,
     pub links: Box<[Link]>,
-    pub hooks: Box<[Hook]>,
+    pub hooks: ArcIntern<Vec<Hook>>,
     pub standard: Box<[Reported]>,
     pub legacy: Box<[Reported]>,
     pub detail: Option<Box<Detail>>,
     /// Which field could not be read. The others are as usual.
     pub malformed: Option<Text>,
 }
+
+// With its `Arc` it has to fit the allocator's 256-byte class; the next one is 320.
+const _: () = assert!(size_of::<Object>() <= 240);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Finalizer {
@@ -110,13 +113,13 @@ impl LinkRole {
 }
 
 /// A deletion hook annotation on a Machine.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Hook {
     pub key: Text,
     pub stage: HookStage,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum HookStage {
     PreDrain,
     PreTerminate,
@@ -129,6 +132,10 @@ pub enum HookStage {
 impl Object {
     pub fn is_deleting(&self) -> bool {
         self.deleted.is_some()
+    }
+
+    pub fn created_at(&self) -> Option<Timestamp> {
+        self.created.map(Second::get)
     }
 
     pub fn fact(&self, fact: Fact) -> Option<&Text> {
@@ -200,12 +207,12 @@ impl Object {
 
     /// When an Event last happened.
     pub fn event_time(&self) -> Option<Timestamp> {
-        self.parsed(facts::EVENT_TIME).or(self.created)
+        self.parsed(facts::EVENT_TIME).or(self.created_at())
     }
 
     /// The newest time in it that cannot lie in the future.
     pub fn newest_time(&self) -> Option<Timestamp> {
         let conditions = self.standard.iter().chain(&self.legacy).map(Reported::time);
-        conditions.chain([self.created, self.deleted, self.event_time()]).max().flatten()
+        conditions.chain([self.created_at(), self.deleted, self.event_time()]).max().flatten()
     }
 }

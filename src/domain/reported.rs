@@ -3,7 +3,7 @@
 use std::{num::NonZeroU32, ops::Deref};
 
 use internment::ArcIntern;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::{
     condition::{ConditionStatus, Severity},
@@ -11,11 +11,26 @@ use super::{
     text::Text,
 };
 
+/// A time as Kubernetes writes it, in a quarter of the room.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Second(NonZeroU32);
+
+impl Second {
+    /// `None` outside the years 1970 to 2106.
+    pub fn new(time: Timestamp) -> Option<Self> {
+        NonZeroU32::new(time.as_second().try_into().ok()?).map(Self)
+    }
+
+    pub fn get(self) -> Timestamp {
+        Timestamp::UNIX_EPOCH + SignedDuration::from_secs(self.0.get().into())
+    }
+}
+
 /// A stored condition. Sixteen bytes, because a Machine has about thirty.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reported {
     statement: ArcIntern<Statement>,
-    second: Option<NonZeroU32>,
+    time: Option<Second>,
     generation: Option<NonZeroU32>,
 }
 
@@ -47,13 +62,13 @@ impl Reported {
     pub fn new(statement: Statement, time: Option<Timestamp>, generation: Option<u32>) -> Self {
         Self {
             statement: ArcIntern::new(statement),
-            second: time.and_then(|time| NonZeroU32::new(time.as_second().try_into().ok()?)),
+            time: time.and_then(Second::new),
             generation: generation.and_then(NonZeroU32::new),
         }
     }
 
     pub fn time(&self) -> Option<Timestamp> {
-        Timestamp::from_second(self.second?.get().into()).ok()
+        self.time.map(Second::get)
     }
 
     pub fn observed_generation(&self) -> Option<u32> {

@@ -77,7 +77,7 @@ impl Observed {
             r#type: current
                 .as_ref()
                 .or(previous.as_ref())
-                .map(|condition| condition.r#type.clone())
+                .map(|condition| condition.r#type.to_string())
                 .unwrap_or_default(),
             previous,
             current,

@@ -149,8 +149,9 @@ async fn a_slow_reader_skips_to_the_newest_state_and_is_told_when_it_lost_change
             json!([{"type": "Tick", "status": "True", "reason": number.to_string()}]);
         fleet::Change::Applied(Arc::new(decoder.decode(&cluster).unwrap()))
     };
-    let reason =
-        |change: Arc<fleet::ConditionChange>| change.current.as_ref().unwrap().reason.clone().unwrap();
+    let reason = |change: Arc<fleet::ConditionChange>| {
+        change.current.as_ref().unwrap().reason.as_deref().unwrap().to_string()
+    };
     for start in (0..9000).step_by(1000) {
         engine.step((start..start + 1000).map(&mut tick), fleet.now());
         for number in start..start + 1000 {

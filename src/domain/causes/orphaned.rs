@@ -18,8 +18,14 @@ pub fn find(subject: Subject) -> Option<Finding> {
         Turn::Later(target) if scene.role(target) == Role::Cluster => later_counter(subject)?,
         _ => return None,
     };
-    let counted_by = &scene.object(counter).id;
     let node = &scene.family.nodes[subject.at];
+    let outside_control_plane =
+        object.is_control_plane_machine() && node.parent() == Some(0) && scene.control_plane.is_some();
+    let goes_with_its_parent = subject.is_later() || scene.deleting_ancestor(subject.at).is_some();
+    if node.tie == Tie::Managed && !outside_control_plane && goes_with_its_parent {
+        return None;
+    }
+    let counted_by = &scene.object(counter).id;
     let delete = Remedy::new("Delete it yourself; its controller then cleans up as usual.").run(kubectl(
         "delete",
         &object.id,
@@ -28,8 +34,6 @@ pub fn find(subject: Subject) -> Option<Finding> {
     let destroys = "This destroys it, with any servers and whatever runs on them.";
     let is_doomed = scene.family.cluster().is_some_and(|cluster| cluster.is_deleting());
     let delete = if is_doomed { delete } else { delete.risking(destroys) };
-    let outside_control_plane =
-        object.is_control_plane_machine() && scene.control_plane.is_some_and(|at| node.parent() != Some(at));
 
     let (reason, why, remedy) = match node.tie {
         Tie::Cycle => ("OwnershipCycle", "its ownerReferences form a cycle", delete),
@@ -40,10 +44,7 @@ pub fn find(subject: Subject) -> Option<Finding> {
         }
         // Its owner is gone, so the garbage collector will delete it.
         Tie::Label => return None,
-        Tie::Managed if outside_control_plane && node.parent() == Some(0) => {
-            ("Orphaned", "the control plane does not own it", delete)
-        }
-        Tie::Managed if subject.is_later() || scene.deleting_ancestor(subject.at).is_some() => return None,
+        Tie::Managed if outside_control_plane => ("Orphaned", "the control plane does not own it", delete),
         Tie::Managed => {
             let cluster = scene.family.cluster()?;
             let remedy = Remedy::new(format!("If the whole cluster is meant to go, delete {}.", cluster.id))

@@ -37,7 +37,7 @@ pub fn encode(object: &Object) -> Value {
     set("metadata.namespace", json!(id.namespace));
     set("metadata.uid", json!(object.uid));
     set("metadata.generation", json!(object.generation));
-    set("metadata.creationTimestamp", json!(object.created));
+    set("metadata.creationTimestamp", json!(object.created_at()));
     set("metadata.deletionTimestamp", json!(object.deleted));
     set("metadata.labels", map(&object.labels));
     set("metadata.annotations", map(&object.annotations));
