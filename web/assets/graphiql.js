@@ -90,12 +90,20 @@ const headers = JSON.stringify({ Authorization: token ? `Bearer ${token}` : "" }
 let latestHeaders;
 // The socket closes with its last subscription, so the next one connects with the headers as they are then.
 const wsClient = graphqlWs.createClient({ url: url.replace(/^http/, "ws"), connectionParams: () => latestHeaders });
-const send = GraphiQL.createFetcher({ url, wsClient, enableIncrementalDelivery: false });
+const send = GraphiQL.createFetcher({ url, enableIncrementalDelivery: false });
 
-/** @type {(request: object, options?: { headers?: Record<string, string> }) => unknown} */
+/**
+ * GraphiQL parses the editor's text after a pause, so just after a change of tab it names the previous tab's
+ * operation. The text itself says which one is meant, and whether it is a subscription.
+ * @type {(request: { query: string, operationName?: string }, options?: { headers?: Record<string, string> }) => unknown}
+ */
 function fetcher(request, options) {
   latestHeaders = options?.headers;
-  return send(request, options);
+  const operations = [...request.query.matchAll(/^\s*(query|subscription)\b\s*(\w+)?/gm)];
+  const [, type, operationName] =
+    operations.find(([, , name]) => name === request.operationName) ?? operations[0] ?? [];
+  const meant = { ...request, operationName };
+  return type === "subscription" ? wsClient.iterate(meant) : send(meant, { headers: latestHeaders });
 }
 
 ReactDOM.createRoot(document.getElementById("graphiql")).render(
