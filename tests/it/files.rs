@@ -40,6 +40,8 @@ fn every_way_of_saving_a_dump_gives_the_same_answer() {
         ("YAML documents", format!("---\n# a comment\n---\n{}---\n", each("---\n")).into_bytes()),
         ("a byte order mark", format!("\u{feff}{}", list(objects)).into_bytes()),
         ("PowerShell's UTF-16", utf16),
+        ("numbers as text", yaml.replace("eneration: 3\n", "eneration: '3'\n").into_bytes()),
+        ("numbers with a point", yaml.replace("eplicas: 1\n", "eplicas: 1.0\n").into_bytes()),
     ];
     for (form, bytes) in forms {
         assert_eq!(read(&[&bytes]).unwrap(), expected, "{form}");

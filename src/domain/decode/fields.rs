@@ -60,7 +60,10 @@ impl Fields {
     }
 
     pub fn count(&self, root: &Value, path: &str) -> Option<u32> {
-        self.read(root, path, "a whole number", |value| value.as_u64()?.try_into().ok())
+        self.read(root, path, "a whole number", |value| match value.as_u64() {
+            Some(number) => number.try_into().ok(),
+            None => scalar(value)?.parse().ok(),
+        })
     }
 
     pub fn list<'v>(&self, root: &'v Value, path: &str) -> &'v [Value] {
@@ -83,11 +86,11 @@ impl Fields {
     }
 }
 
-/// YAML that people type has `True` or `1` where Kubernetes has text.
+/// YAML that people type has `True` or `1` where Kubernetes has text, and some tools write 1 as `1.0`.
 pub fn scalar(value: &Value) -> Option<Text> {
     match value {
         Value::String(text) => Some(text.as_str().into()),
-        Value::Bool(_) | Value::Number(_) => Some(value.to_string().into()),
+        Value::Bool(_) | Value::Number(_) => Some(value.to_string().trim_end_matches(".0").into()),
         _ => None,
     }
 }
