@@ -138,7 +138,8 @@ async fn start_etcd(folder: &Scratch, port: &Port, peer_port: &Port) -> (Process
 }
 
 fn spawn_api_server(args: &[String]) -> Process {
-    Process::spawn(isolated(tool("kube-apiserver")).args(args))
+    // Left alone, its garbage takes the benchmark's large fleet to 16 GB.
+    Process::spawn(isolated(tool("kube-apiserver")).env("GOMEMLIMIT", "11GiB").args(args))
 }
 
 async fn wait_until_answering(process: &mut Process, client: &Client, path: &str) {
