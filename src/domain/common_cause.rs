@@ -30,23 +30,26 @@ pub struct CommonCause {
     pub deletions: Vec<ObjectRef>,
     /// The oldest blocker, with its evidence and remedies.
     pub example: Blocker,
+    /// Null while our view is current; else when we lost sight of something that these deletions rest on.
+    pub stale_since: Option<Timestamp>,
 }
 
 /// Those that hold up the most deletions come first.
 pub fn common_causes<'a>(deletions: impl IntoIterator<Item = &'a Deletion>) -> Vec<CommonCause> {
-    let mut groups: BTreeMap<(Cause, &str), Vec<(&ObjectRef, &Blocker)>> = BTreeMap::new();
+    let mut groups: BTreeMap<(Cause, &str), Vec<(&Deletion, &Blocker)>> = BTreeMap::new();
     for deletion in deletions {
         for blocker in &deletion.blockers {
             if let Some(culprit) = &blocker.culprit {
-                groups.entry((blocker.cause, culprit)).or_default().push((&deletion.target, blocker));
+                groups.entry((blocker.cause, culprit)).or_default().push((deletion, blocker));
             }
         }
     }
-    let summarise = |((cause, culprit), mut members): ((Cause, &str), Vec<(&ObjectRef, &Blocker)>)| {
+    let summarise = |((cause, culprit), mut members): ((Cause, &str), Vec<(&Deletion, &Blocker)>)| {
         let oldest = members.iter().map(|(_, blocker)| *blocker).min_by_key(|blocker| blocker.since)?;
         let (stuck, blocker_count) = (members.iter().any(|(_, blocker)| blocker.stuck), members.len());
-        members.dedup_by_key(|(target, _)| *target);
-        let deletions = members.into_iter().map(|(target, _)| target.clone()).collect();
+        members.dedup_by_key(|(deletion, _)| &deletion.target);
+        let stale_since = members.iter().filter_map(|(deletion, _)| deletion.stale_since).min();
+        let deletions = members.into_iter().map(|(deletion, _)| deletion.target.clone()).collect();
         Some(CommonCause {
             cause,
             culprit: culprit.into(),
@@ -55,6 +58,7 @@ pub fn common_causes<'a>(deletions: impl IntoIterator<Item = &'a Deletion>) -> V
             blocker_count,
             deletions,
             example: oldest.clone(),
+            stale_since,
         })
     };
     let mut causes: Vec<_> = groups.into_iter().filter_map(summarise).collect();

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use async_graphql::SimpleObject;
 use futures::{Stream, StreamExt, stream};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 use utoipa::ToSchema;
@@ -24,6 +25,7 @@ const BACKLOG: usize = 8192;
 
 /// One condition of one object, before and after.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct ConditionChange {
     /// The object that has the condition.
     pub object: ObjectRef,
@@ -37,6 +39,8 @@ pub struct ConditionChange {
     pub current: Option<Condition>,
     /// It is part of the state at the start of the stream, not a change.
     pub initial: bool,
+    /// Null while our view of its kind is current; else when we lost sight of it.
+    pub stale_since: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -52,13 +56,20 @@ pub struct Observed {
     object: Arc<Object>,
     family: FamilyId,
     situation: Situation,
+    stale_since: Option<Timestamp>,
 }
 
 impl Observed {
     fn new(index: &Index, object: &Arc<Object>) -> Option<Self> {
         let family = index.family_of(object)?;
         let cluster = index.get(&family.cluster_ref()?).map(|cluster| &**cluster);
-        Some(Self { situation: Situation::of(object, cluster, index), object: object.clone(), family })
+        let stale_since = index.stale_since(|scope| scope.contains(object));
+        Some(Self {
+            situation: Situation::of(object, cluster, index),
+            object: object.clone(),
+            family,
+            stale_since,
+        })
     }
 
     fn conditions(&self) -> Vec<Condition> {
@@ -82,6 +93,8 @@ impl Observed {
             previous,
             current,
             initial,
+            // A change comes from the API server, even while the list that brings it is not over.
+            stale_since: self.stale_since.filter(|_| initial),
         })
     }
 }

@@ -43,6 +43,8 @@ async fn assert_serves_the_last_state(service: &Service) {
         .get(&format!("/api/v1/namespaces/{}/clusters/other/wait?timeout=1s", recording().namespace()))
         .await;
     assert_eq!((wait.status, text(&wait.json, "/outcome")), (503, "CANNOT_TELL"));
+    assert!(service.get("/api/v1/common-causes").await.json["items"][0]["staleSince"].is_string());
+    assert!(service.sse("/api/v1/watch?kind=Cluster").await.next_json().await["staleSince"].is_string());
     assert!(service.answers("/healthz").await && service.answers("/readyz").await);
 }
 
