@@ -16,6 +16,7 @@ pub mod deletion;
 pub mod detail;
 mod diagnose;
 pub mod drain;
+pub mod duration;
 mod evidence;
 pub mod facts;
 pub mod family;

@@ -21,6 +21,7 @@ use crate::{
         cluster::Cluster,
         common_cause::CommonCause,
         deletion::Deletion,
+        duration,
         ids::{CLUSTER, FamilyId, ObjectRef},
         member::ObjectStatus,
         provider::Provider,
@@ -368,9 +369,8 @@ impl Session {
 }
 
 fn parse_timeout(text: &str) -> Result<Duration> {
-    let parsed = if text == "0" { Some(jiff::SignedDuration::ZERO) } else { text.parse().ok() };
-    let timeout = parsed
-        .and_then(|duration| Duration::try_from(duration).ok())
+    let timeout = duration::parse(text)
+        .map(|duration| duration.unsigned_abs())
         .filter(|timeout| *timeout <= limits::LONGEST_WAIT);
     timeout.ok_or_else(|| {
         Code::BadRequest

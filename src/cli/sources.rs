@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use kube::config::Kubeconfig;
 
 use crate::{
-    domain::{decode::Decoder, table::ProviderTable},
+    domain::{decode::Decoder, duration, table::ProviderTable},
     fleet::Settings,
     source::{Source, files, kubernetes},
 };
@@ -85,8 +85,5 @@ impl DiagnosisArguments {
 
 /// A duration as kubectl writes it.
 pub fn duration(text: &str) -> Result<SignedDuration, &'static str> {
-    let parsed = if text == "0" { Some(SignedDuration::ZERO) } else { text.parse().ok() };
-    parsed
-        .filter(|duration| !duration.is_negative())
-        .ok_or("write a duration with its unit, such as 90s, 15m or 1h30m")
+    duration::parse(text).ok_or("write a duration with its unit, such as 90s, 15m or 1h30m")
 }

@@ -132,8 +132,7 @@ impl<'a> Controller<'a> {
 
     /// The minor version in the image's tag, as 13 for `v1.13.4`.
     pub fn minor_version(&self) -> Option<u32> {
-        let image = &self.deployments.first()?.0.manager()?.image;
-        let (_, tag) = image.split('@').next()?.rsplit_once(':')?;
+        let tag = self.deployments.first()?.0.manager()?.tag()?;
         tag.trim_start_matches('v').strip_prefix("1.")?.split(['.', '-']).next()?.parse().ok()
     }
 

@@ -17,7 +17,7 @@ use serde_json::{Value, value::RawValue};
 use super::{
     detail::{Container, Detail, Gate},
     facts,
-    ids::{CORE_GROUP, CRD, Class, EVENT, GroupKind, group_of},
+    ids::{CORE_GROUP, CRD, Class, EVENT, GroupKind, group_of, version_of},
     keys,
     object::{Finalizer, Holder, Hook, HookStage, Object, Owner},
     reported::Second,
@@ -57,7 +57,7 @@ impl Decoder {
     pub fn decode(&self, manifest: &Value) -> Result<Object, NotAnObject> {
         let text = |key| manifest.get(key).and_then(Value::as_str).map(str::trim).ok_or(NotAnObject(key));
         let (kind, api_version) = (text("kind")?, text("apiVersion")?);
-        let version = api_version.rsplit('/').next().unwrap_or_default();
+        let version = version_of(api_version);
         self.decode_as(&GroupKind::new(group_of(api_version), kind), version, manifest)
     }
 

@@ -84,6 +84,12 @@ impl Container {
         }
     }
 
+    /// The image's tag. A registry's port is not one.
+    pub fn tag(&self) -> Option<&str> {
+        let (_, tag) = self.image.split('@').next()?.rsplit_once(':')?;
+        (!tag.contains('/')).then_some(tag)
+    }
+
     /// The value of a flag, unless it is empty or comes from the environment, which we do not keep.
     pub fn flag(&self, name: &str) -> Option<&str> {
         let value = self.args.iter().rev().find_map(|arg| arg.strip_prefix(name)?.strip_prefix('='));

@@ -160,10 +160,7 @@ fn provider(index: &Index, name: &str, namespace: Option<Text>, mut parts: Parts
 
     let fact =
         |fact| parts.installations.iter().find_map(|object| object.fact(fact)).map(|text| text.to_string());
-    let tag = || {
-        let image = &parts.deployments.last()?.manager()?.image;
-        Some(image.split('@').next()?.rsplit_once(':').filter(|(_, tag)| !tag.contains('/'))?.1.to_string())
-    };
+    let tag = || parts.deployments.last()?.manager()?.tag().map(String::from);
     let (wanted_version, recorded_version) = (fact(facts::WANTED_VERSION), fact(facts::INSTALLED_VERSION));
     if let Some((wanted, installed)) =
         wanted_version.as_ref().zip(recorded_version.as_ref()).filter(|(a, b)| a != b)

@@ -7,7 +7,7 @@ use serde_json::{Value, value::RawValue};
 use crate::{
     domain::{
         decode::Decoder,
-        ids::{GroupKind, group_of},
+        ids::{GroupKind, group_of, version_of},
         object::Object,
     },
     fleet::{SNAPSHOT_FORMAT, SnapshotHeader},
@@ -130,7 +130,7 @@ impl Reader<'_> {
             self.unrecognised = self.unrecognised.take().or_else(|| Some(place()));
             return Ok(());
         };
-        let version = api_version.rsplit('/').next().unwrap_or_default();
+        let version = version_of(api_version);
         let kind = GroupKind::new(group_of(api_version), kind);
         let object = match self.decoder.decode_json(&kind, version, json) {
             Ok(object) => object,
