@@ -192,6 +192,17 @@ impl ApiServer {
     /// Stops kube-apiserver in its tracks, leaving its connections open.
     pub fn freeze(&mut self) {
         self.process.signal("STOP");
+        // Its threads stop one by one, and a last one could still pass a change on to a watch.
+        let threads = format!("/proc/{}/task", self.process.pid());
+        let runs = |thread: std::fs::DirEntry| {
+            std::fs::read_to_string(thread.path().join("status"))
+                .is_ok_and(|status| !status.contains("State:\tT"))
+        };
+        let started = std::time::Instant::now();
+        while std::fs::read_dir(&threads).expect("list the server's threads").flatten().any(runs) {
+            assert!(started.elapsed() < PATIENCE, "the API server did not stop");
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
     }
 
     pub fn thaw(&mut self) {
