@@ -14,7 +14,7 @@
 - operator.cluster.x-k8s.io
 - turtles-capi.cattle.io
 
-# The rest of src/domain/providers.yaml; a test keeps the two equal
+# The rest of src/domain/providers/table.yaml; a test keeps the two equal
 - containerservice.azure.com
 - ipam.metal3.io
 - k0smotron.io

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! source ─Change→ Engine ─publishes→ View ─→ queries, streams and waits on Fleet
-//!    ↑──────Needs────┘
+//!    ↑──────ReadPlan────┘
 //! ```
 
 mod coverage;
@@ -12,8 +12,8 @@ mod feed;
 mod gone;
 mod lists;
 mod lookup;
-mod needs;
 mod page;
+mod read_plan;
 mod signals;
 mod snapshot;
 mod streams;
@@ -33,15 +33,15 @@ pub use feed::{ConditionChange, ConditionFilter};
 pub use gone::LiveRead;
 use jiff::{SignedDuration, Timestamp};
 pub use lists::{ClusterFilter, DeletionFilter, Visible};
-pub use needs::{Need, Needs, Reach, Resource};
 pub use page::{MAX_PAGE_SIZE, Page, PageInfo, Paging};
+pub use read_plan::{PlannedRead, Reach, ReadPlan, Resource};
 pub use snapshot::{SNAPSHOT_FORMAT, SnapshotHeader};
 pub use streams::{ClusterUpdate, ClustersUpdate, DeletionsUpdate};
 pub use summary::Summary;
 pub use view::{Published, View};
 pub use wait::{Goal, OnLeftovers, WaitOutcome, WaitRequest, WaitUpdate};
 
-use crate::domain::index::Index;
+use crate::domain::store::Index;
 
 /// What readers share. Answers come from an immutable [`View`], so a reader never holds up the writer
 /// for longer than one cluster's diagnosis.

@@ -1,7 +1,7 @@
 //! What the targets that take objects have in common.
 
 use capi_status::{
-    domain::{decode::Decoder, member::Member},
+    domain::{answer::Member, object::decode::Decoder},
     fleet::{ClusterFilter, Paging, Settings, Visible},
     source::files::Dump,
 };
@@ -14,8 +14,8 @@ pub fn of_file(bytes: &[u8]) {
     let (fleet, all) = (engine.fleet(), &Visible::All);
     let view = fleet.view();
     let clusters = view.clusters(&ClusterFilter::default(), &Paging::default(), all).map(|page| page.items);
-    let families = clusters.iter().flatten().filter_map(|cluster| cluster.family.as_ref());
-    let trees: Vec<_> = families.map(|family| Member::list(family, None)).collect();
+    let trees = clusters.iter().flatten().filter_map(|cluster| cluster.tree.as_ref());
+    let trees: Vec<_> = trees.map(|tree| members(tree, None)).collect();
     let deletions: Vec<_> = view.all_deletions().collect();
     let others =
         (view.common_causes(None, all).ok(), view.providers(all).ok(), fleet.snapshot(None, None).ok());

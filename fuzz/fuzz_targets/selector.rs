@@ -1,7 +1,7 @@
 //! Any text as a label selector.
 #![no_main]
 
-use capi_status::domain::{selector::Selector, text::Pairs};
+use capi_status::domain::object::{Pairs, Selector};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(selector) = text.parse::<Selector>() {

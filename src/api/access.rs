@@ -13,10 +13,7 @@ use tokio::{sync::Semaphore, time::timeout};
 
 use super::limits;
 use crate::{
-    domain::{
-        ids::{CORE_GROUP, ObjectRef},
-        text::Text,
-    },
+    domain::object::{CORE_GROUP, ObjectRef, Text},
     fleet::{Code, Error, Result},
 };
 

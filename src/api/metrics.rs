@@ -20,10 +20,7 @@ use prometheus_client::{
 };
 
 use crate::{
-    domain::{
-        condition::Verdict,
-        deletion::{Cause, DeletionState},
-    },
+    domain::answer::{Cause, DeletionState, Verdict},
     fleet::{Fleet, Visible},
 };
 

@@ -27,7 +27,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{Api, Problem};
 use crate::{
-    domain::{common_cause::CommonCause, provider::Provider, report::Leftovers},
+    domain::answer::{CommonCause, Leftovers, Provider},
     fleet::{self as model, Code},
 };
 

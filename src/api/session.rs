@@ -18,16 +18,9 @@ use super::{
 };
 use crate::{
     domain::{
-        cluster::Cluster,
-        common_cause::CommonCause,
-        deletion::Deletion,
-        duration,
-        ids::{CLUSTER, FamilyId, ObjectRef},
-        member::ObjectStatus,
-        provider::Provider,
-        report::Leftovers,
-        text::Text,
-        workload::Workload,
+        answer::{Cluster, CommonCause, Deletion, Leftovers, ObjectStatus, Provider, Workload},
+        object::{CLUSTER, ObjectRef, Text, duration},
+        store::TreeId,
     },
     fleet::{
         ClusterFilter, ClusterUpdate, ClustersUpdate, Code, ConditionChange, ConditionFilter, DeletionFilter,
@@ -170,7 +163,7 @@ impl Session {
             let get = Permission::GetCluster { namespace: namespace.clone(), name: name.clone() };
             return if self.may(&get).await? { Ok((id, Need::Permission(get))) } else { Err(refusal()) };
         }
-        let cluster = fleet.family_of(&id).and_then(|family| family.cluster).ok_or_else(refusal)?;
+        let cluster = fleet.tree_of(&id).and_then(|tree| tree.cluster).ok_or_else(refusal)?;
         // Even the failure of this review would tell that the member exists.
         Ok((id, self.require_members(namespace, &cluster).await.map_err(|_| refusal())?))
     }
@@ -178,9 +171,9 @@ impl Session {
     /// A Cluster's members follow the Cluster, and once that is gone, their namespace.
     pub(super) async fn require_members(&self, namespace: &Text, cluster: &Text) -> Result<Need> {
         self.require(Permission::GetCluster { namespace: namespace.clone(), name: cluster.clone() }).await?;
-        let (family, view) = (FamilyId::new(namespace.clone(), cluster.clone()), self.api.fleet.view());
+        let (tree, view) = (TreeId::new(namespace.clone(), cluster.clone()), self.api.fleet.view());
         view.require_ready()?;
-        if view.report(&family).is_none_or(|published| published.report.cluster.is_none()) {
+        if view.report(&tree).is_none_or(|published| published.report.cluster.is_none()) {
             self.require(Permission::ListClusters(Some(namespace.clone()))).await?;
         }
         Ok(Need::Members { namespace: namespace.clone(), cluster: cluster.clone() })
@@ -305,12 +298,12 @@ impl Session {
 
     pub async fn watch_cluster(&self, name: &Text, namespace: Option<&Text>) -> Updates<ClusterUpdate> {
         let id = match namespace {
-            Some(namespace) => FamilyId::new(namespace.clone(), name.clone()),
+            Some(namespace) => TreeId::new(namespace.clone(), name.clone()),
             None => {
                 let absent = || {
                     Code::NotFound.because(format!("no Cluster {name} that you may list; give the namespace to have its absence confirmed"))
                 };
-                self.cluster(Some(name), None).await?.ok_or_else(absent)?.report.family.id.clone()
+                self.cluster(Some(name), None).await?.ok_or_else(absent)?.report.tree.id.clone()
             }
         };
         let permission = self

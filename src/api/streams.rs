@@ -17,7 +17,7 @@ use futures::{Stream, StreamExt};
 
 use super::{Api, Session, access::Permission, limits, session::Updates};
 use crate::{
-    domain::text::Text,
+    domain::object::Text,
     fleet::{Code, Result, Visible},
 };
 

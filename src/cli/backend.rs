@@ -17,7 +17,7 @@ use service::Service;
 use super::target::Target;
 use crate::{
     api::{Problem, rest::List},
-    domain::ids::ObjectRef,
+    domain::object::ObjectRef,
     fleet::{self, Code, KindCoverage, MAX_PAGE_SIZE, Page},
 };
 

@@ -12,7 +12,7 @@ use super::{
     target::Namespaces,
     terminal,
 };
-use crate::{api::rest::List, domain::provider::Provider};
+use crate::{api::rest::List, domain::answer::Provider};
 
 /// Providers are read wherever they are. Choosing a namespace without clusters spares reading any Machine.
 const WITHOUT_CLUSTERS: &str = "kube-public";

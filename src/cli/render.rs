@@ -20,10 +20,9 @@ pub use waits::{wait_heading, wait_message};
 use super::{backend::Backend, terminal};
 use crate::{
     domain::{
-        ids::{Class, GroupKind},
-        message::named,
-        sight::GapReason,
-        workload::Workload,
+        answer::{Workload, named},
+        object::{Class, GroupKind},
+        store::GapReason,
     },
     fleet::KindCoverage,
 };

@@ -20,7 +20,10 @@ use super::{
 };
 use crate::{
     api::{self, Api, BrowserPolicy, Reviewer, Tls, limits},
-    domain::{decode::Decoder, remedy, text::Text},
+    domain::{
+        answer::command,
+        object::{Text, decode::Decoder},
+    },
     fleet::{Fleet, Reach, Visible},
     source::{Source, demo, kubernetes},
 };
@@ -229,7 +232,7 @@ fn greet(url: &str, demo: bool) {
     let mut greeting = format!("Listening on {url}\n");
     if demo {
         let query = format!("query={}", demo::QUERY);
-        let curl = remedy::command(["curl", "-sG", &format!("{url}/graphql"), "--data-urlencode", &query]);
+        let curl = command(["curl", "-sG", &format!("{url}/graphql"), "--data-urlencode", &query]);
         greeting += &format!("Open it in a browser, or ask why a deletion is stuck:\n  {curl}\n");
     }
     // Nobody may be reading, and that is no reason to stop serving.

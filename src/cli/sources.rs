@@ -8,7 +8,10 @@ use jiff::{SignedDuration, Timestamp};
 use kube::config::Kubeconfig;
 
 use crate::{
-    domain::{decode::Decoder, duration, table::ProviderTable},
+    domain::{
+        object::{decode::Decoder, duration},
+        providers::ProviderTable,
+    },
     fleet::Settings,
     source::{Source, files, kubernetes},
 };

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use clap::Args;
 
-use crate::domain::message::named;
+use crate::domain::answer::named;
 
 /// `[KIND/]NAME`
 #[derive(Clone)]

@@ -17,13 +17,8 @@ use super::{
 };
 use crate::{
     api::rest::List,
-    domain::{
-        cluster::Cluster,
-        common_cause::CommonCause,
-        deletion::{Blocker, Cause, Deletion},
-        member::ObjectStatus,
-        report::Leftovers,
-        workload::{Workload, WorkloadState},
+    domain::answer::{
+        Blocker, Cause, Cluster, CommonCause, Deletion, Leftovers, ObjectStatus, Workload, WorkloadState,
     },
     fleet::{Code, Page},
 };

@@ -1,18 +1,43 @@
 //! The compact record that we keep of each Kubernetes object.
 
+mod class;
+mod classify;
+mod compact_time;
+pub mod decode;
+mod detail;
+pub mod duration;
+pub mod encode;
+pub mod facts;
+mod ids;
+pub mod keys;
+mod kind_rules;
+mod raw_condition;
+mod selector;
+mod text;
+
 use std::sync::Arc;
 
 use internment::ArcIntern;
 use jiff::Timestamp;
 
-use super::{
-    detail::Detail,
-    facts::{self, Fact},
-    ids::{Class, ObjectRef},
-    keys,
-    reported::{Reported, Second},
-    table::KindRules,
+pub use self::{
+    class::Class,
+    classify::{mentions, reads_like_failure, tone_in_table},
+    detail::{CrdSpec, Webhook},
+    ids::{
+        CLUSTER, CORE_GROUP, CRD, DEPLOYMENT, ENDPOINT_SLICE, EVENT, GroupKind, MACHINE, MACHINE_DEPLOYMENT,
+        MACHINE_POOL, MACHINE_SET, MUTATING_WEBHOOKS, NAMESPACE, ObjectRef, SECRET, VALIDATING_WEBHOOKS,
+        group_of, version_of,
+    },
+    kind_rules::{KindRules, Pattern, ProviderKnowledge},
+    raw_condition::{ConditionStatus, RawCondition, Severity, Tone},
+    selector::Selector,
     text::{Pairs, Text},
+};
+use self::{
+    compact_time::CompactTime,
+    detail::{Container, Detail, Endpoint},
+    facts::Fact,
 };
 
 /// What a diagnosis reads of an object. It has no resourceVersion, so a rewrite that changes
@@ -28,7 +53,7 @@ pub struct Object {
     pub cluster: Option<Text>,
     pub generation: Option<u32>,
     pub observed_generation: Option<u32>,
-    pub created: Option<Second>,
+    pub created: Option<CompactTime>,
     pub deleted: Option<Timestamp>,
     pub labels: Pairs,
     /// Only those on the allow-list.
@@ -40,8 +65,8 @@ pub struct Object {
     pub owners: Box<[Owner]>,
     pub links: Box<[Link]>,
     pub hooks: ArcIntern<Vec<Hook>>,
-    pub standard: Box<[Reported]>,
-    pub legacy: Box<[Reported]>,
+    pub standard: Box<[RawCondition]>,
+    pub legacy: Box<[RawCondition]>,
     pub detail: Option<Box<Detail>>,
     /// Which field could not be read. The others are as usual.
     pub malformed: Option<Text>,
@@ -53,12 +78,12 @@ const _: () = assert!(size_of::<Object>() <= 240);
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Finalizer {
     pub name: Text,
-    pub holder: Holder,
+    pub holder: FinalizerHolder,
 }
 
 /// Who is to remove a finalizer.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Holder {
+pub enum FinalizerHolder {
     OwnController,
     GarbageCollector,
     /// With its name, if the provider table has it.
@@ -135,7 +160,7 @@ impl Object {
     }
 
     pub fn created_at(&self) -> Option<Timestamp> {
-        self.created.map(Second::get)
+        self.created.map(CompactTime::get)
     }
 
     pub fn fact(&self, fact: Fact) -> Option<&Text> {
@@ -164,7 +189,7 @@ impl Object {
 
     /// Its own controller still has work to do before it can go.
     pub fn has_own_finalizer(&self) -> bool {
-        self.finalizers.iter().any(|finalizer| finalizer.holder == Holder::OwnController)
+        self.finalizers.iter().any(|finalizer| finalizer.holder == FinalizerHolder::OwnController)
     }
 
     pub fn is_deleted_in_foreground(&self) -> bool {
@@ -187,22 +212,28 @@ impl Object {
         self.class == Class::Machine && self.labels.has(keys::CONTROL_PLANE)
     }
 
-    pub fn standard(&self, r#type: &str) -> Option<&Reported> {
+    pub fn standard(&self, r#type: &str) -> Option<&RawCondition> {
         self.standard.iter().find(|condition| condition.r#type == r#type)
     }
 
-    pub fn legacy(&self, r#type: &str) -> Option<&Reported> {
+    pub fn legacy(&self, r#type: &str) -> Option<&RawCondition> {
         self.legacy.iter().find(|condition| condition.r#type == r#type)
     }
 
     /// A condition that means the same in both formats.
-    pub fn condition(&self, r#type: &str) -> Option<&Reported> {
+    pub fn condition(&self, r#type: &str) -> Option<&RawCondition> {
         self.standard(r#type).or_else(|| self.legacy(r#type))
     }
 
     /// The `Deleting` condition, once the controller has taken up the deletion.
-    pub fn deleting_condition(&self) -> Option<&Reported> {
+    pub fn deleting_condition(&self) -> Option<&RawCondition> {
         self.standard("Deleting").filter(|condition| condition.is_true())
+    }
+
+    /// An Event's reason and message.
+    pub fn event_words(&self) -> (&str, &str) {
+        let text = |fact| self.fact(fact).map_or("", |text| text);
+        (text(facts::EVENT_REASON), text(facts::EVENT_MESSAGE))
     }
 
     /// When an Event last happened.
@@ -212,7 +243,41 @@ impl Object {
 
     /// The newest time in it that cannot lie in the future.
     pub fn newest_time(&self) -> Option<Timestamp> {
-        let conditions = self.standard.iter().chain(&self.legacy).map(Reported::time);
+        let conditions = self.standard.iter().chain(&self.legacy).map(RawCondition::time);
         conditions.chain([self.created_at(), self.deleted, self.event_time()]).max().flatten()
+    }
+
+    pub fn crd(&self) -> Option<&CrdSpec> {
+        if let Some(Detail::Crd(spec)) = self.detail.as_deref() { Some(spec) } else { None }
+    }
+
+    /// The container of a Deployment that runs the controller.
+    pub fn manager(&self) -> Option<&Container> {
+        let Some(Detail::Containers(containers)) = self.detail.as_deref() else { return None };
+        containers.iter().find(|container| container.name == "manager").or(containers.first())
+    }
+
+    pub fn selector(&self) -> Option<&Selector> {
+        if let Some(Detail::Selector(selector)) = self.detail.as_deref() { Some(selector) } else { None }
+    }
+
+    pub fn webhooks(&self) -> &[Webhook] {
+        if let Some(Detail::Webhooks(webhooks)) = self.detail.as_deref() { webhooks } else { &[] }
+    }
+
+    pub fn has_node_refs(&self) -> bool {
+        matches!(self.detail.as_deref(), Some(Detail::NodeRefs(_)))
+    }
+
+    pub fn has_ready_endpoint(&self) -> bool {
+        matches!(self.detail.as_deref(), Some(Detail::Endpoints(endpoints))
+            if endpoints.iter().any(Endpoint::is_ready))
+    }
+
+    /// Its references to members of its own cluster.
+    pub fn children(&self) -> impl Iterator<Item = &Link> {
+        let in_reach =
+            |link: &Link| link.role != LinkRole::Host || link.target.namespace == self.id.namespace;
+        self.links.iter().filter(move |link| link.role.is_child() && in_reach(link))
     }
 }

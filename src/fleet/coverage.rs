@@ -7,8 +7,8 @@ use utoipa::ToSchema;
 
 use super::{View, Visible};
 use crate::domain::{
-    ids::ObjectRef,
-    sight::{GapReason, Scope, Sight},
+    object::ObjectRef,
+    store::{Coverage, GapReason, Scope},
 };
 
 /// How well we see one kind.
@@ -53,12 +53,13 @@ impl View {
             scope.name.is_none()
                 && scope.namespace.as_ref().is_none_or(|namespace| visible.includes(namespace))
         };
-        let mut sights: Vec<_> = self.catalog.sights().iter().filter(|(scope, _)| is_shown(scope)).collect();
-        sights.sort_by_key(|(scope, _)| *scope);
-        sights.into_iter().map(|(scope, sight)| self.kind_coverage(scope, sight, visible)).collect()
+        let mut coverages: Vec<_> =
+            self.catalog.coverages().iter().filter(|(scope, _)| is_shown(scope)).collect();
+        coverages.sort_by_key(|(scope, _)| *scope);
+        coverages.into_iter().map(|(scope, coverage)| self.kind_coverage(scope, coverage, visible)).collect()
     }
 
-    fn kind_coverage(&self, scope: &Scope, sight: &Sight, visible: &Visible) -> KindCoverage {
+    fn kind_coverage(&self, scope: &Scope, coverage: &Coverage, visible: &Visible) -> KindCoverage {
         let is_shown = |id: &ObjectRef| match &id.namespace {
             Some(namespace) => visible.covers(scope.namespace.as_ref(), namespace),
             None => *visible == Visible::All,
@@ -69,11 +70,11 @@ impl View {
             api_group: scope.kind.group.to_string(),
             version: self.resource(&scope.kind).map(|resource| resource.version.to_string()),
             namespace: scope.namespace.as_deref().map(String::from),
-            current: sight.gap.is_none(),
-            listed: sight.listed,
-            since: sight.since,
-            reason: sight.gap.as_ref().map(|gap| gap.reason),
-            message: sight.gap.as_ref().map(|gap| gap.message.clone()),
+            current: coverage.gap.is_none(),
+            listed: coverage.listed,
+            since: coverage.since,
+            reason: coverage.gap.as_ref().map(|gap| gap.reason),
+            message: coverage.gap.as_ref().map(|gap| gap.message.clone()),
             malformed: malformed
                 .map(|(id, flaw)| MalformedObject { object: id.clone(), message: flaw.to_string() })
                 .collect(),

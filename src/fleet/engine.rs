@@ -10,15 +10,12 @@ use foldhash::{HashMap, HashSet};
 use jiff::{SignedDuration, Timestamp};
 use tokio::sync::{mpsc, watch};
 
-use super::{Fleet, Need, Needs, Published, Reach, View, touched::Touched};
+use super::{Fleet, PlannedRead, Published, Reach, ReadPlan, View, touched::Touched};
 use crate::domain::{
-    ids::{CRD, FamilyId, GroupKind, ObjectRef},
-    index::Index,
-    object::{LinkRole, Object},
-    provider::providers,
-    report::Report,
-    scene::{Claim, Clock},
-    sight::{Gap, GapReason, Scope, Sight},
+    diagnosis::{Absence, Clock, Report},
+    object::{CRD, GroupKind, LinkRole, Object, ObjectRef},
+    providers::providers,
+    store::{Coverage, Gap, GapReason, Index, Scope, TreeId},
 };
 
 /// What a source tells the engine.
@@ -33,9 +30,9 @@ pub enum Change {
     /// We have not seen the scope since that time.
     Lost(Scope, Gap, Timestamp),
     /// How well a file's author saw the scope.
-    Recorded(Scope, Sight),
+    Recorded(Scope, Coverage),
     /// Live reads agree with a finding that rests on an absence.
-    Confirmed(Claim),
+    Confirmed(Absence),
 }
 
 #[derive(Clone, Debug)]
@@ -64,11 +61,11 @@ impl Default for Settings {
     }
 }
 
-/// What the engine remembers of one family between diagnoses.
+/// What the engine remembers of one tree between diagnoses.
 #[derive(Default)]
 struct Memory {
-    /// When each claim will have held long enough.
-    claims: BTreeMap<Claim, Timestamp>,
+    /// When each absence will have held long enough.
+    absences: BTreeMap<Absence, Timestamp>,
     wants: BTreeSet<Scope>,
     due: Option<Timestamp>,
 }
@@ -78,13 +75,13 @@ pub struct Engine {
     settings: Settings,
     view: View,
     touched: Touched,
-    memories: HashMap<FamilyId, Memory>,
-    timers: BTreeSet<(Timestamp, FamilyId)>,
-    confirmed: HashSet<Claim>,
+    memories: HashMap<TreeId, Memory>,
+    timers: BTreeSet<(Timestamp, TreeId)>,
+    confirmed: HashSet<Absence>,
     referenced: BTreeSet<GroupKind>,
-    needs: Needs,
-    needs_tx: watch::Sender<Needs>,
-    needs_outdated: bool,
+    plan: ReadPlan,
+    plan_tx: watch::Sender<ReadPlan>,
+    plan_outdated: bool,
     tickets: u64,
 }
 
@@ -120,9 +117,9 @@ impl Engine {
             timers: BTreeSet::new(),
             confirmed: HashSet::default(),
             referenced: BTreeSet::new(),
-            needs: Needs::default(),
-            needs_tx: watch::Sender::default(),
-            needs_outdated: true,
+            plan: ReadPlan::default(),
+            plan_tx: watch::Sender::default(),
+            plan_outdated: true,
             tickets: 0,
         }
     }
@@ -131,8 +128,8 @@ impl Engine {
         self.fleet.clone()
     }
 
-    pub fn needs(&self) -> watch::Receiver<Needs> {
-        self.needs_tx.subscribe()
+    pub fn plan(&self) -> watch::Receiver<ReadPlan> {
+        self.plan_tx.subscribe()
     }
 
     /// Works until every sender is gone. Changes that queue up meanwhile are taken together, so the
@@ -162,19 +159,19 @@ impl Engine {
         }
         while let Some((_, id)) = self.timers.first().filter(|(due, _)| *due <= now).cloned() {
             self.timers.pop_first();
-            self.touched.family(id);
+            self.touched.tree(id);
         }
         let mut changed = Changed::default();
         // A diagnosis can ask for more reads, and asking changes what it can see.
         loop {
-            self.update_needs(&mut write(), now);
+            self.update_plan(&mut write(), now);
             changed.catalog |= self.touched.catalog;
             let index = fleet.index();
             if !self.view.ready && self.is_listing(&index) {
                 break;
             }
             self.diagnose(&index, now, &mut changed);
-            if !self.needs_outdated {
+            if !self.plan_outdated {
                 changed.catalog |= self.become_ready(now);
                 break;
             }
@@ -185,7 +182,7 @@ impl Engine {
     fn apply(&mut self, index: &mut Index, change: Change, now: Timestamp) {
         // A read that is no longer needed may still have changes under way.
         let is_live = self.settings.reach.is_some();
-        let expected = |index: &Index, scope: &Scope| !is_live || index.sight(scope).is_some();
+        let expected = |index: &Index, scope: &Scope| !is_live || index.coverage(scope).is_some();
         match change {
             Change::Applied(object) if expected(index, &Scope::only(&object.id)) => {
                 self.replace(index, &object.id.clone(), Some(object))
@@ -193,19 +190,21 @@ impl Engine {
             Change::Deleted(id) => self.replace(index, &id, None),
             Change::Listed(scope, objects) if expected(index, &scope) => {
                 self.replace_all(index, &scope, objects);
-                self.see(index, &scope, Sight::current(now));
+                self.see(index, &scope, Coverage::current(now));
             }
-            Change::Resumed(scope) if index.sights().get(&scope).is_some_and(|sight| sight.listed) => {
-                self.see(index, &scope, Sight::current(now));
+            Change::Resumed(scope)
+                if index.coverages().get(&scope).is_some_and(|coverage| coverage.listed) =>
+            {
+                self.see(index, &scope, Coverage::current(now));
             }
             Change::Lost(scope, gap, since) if expected(index, &scope) => {
                 self.lose(index, &scope, gap, since)
             }
-            Change::Recorded(scope, sight) => self.see(index, &scope, sight),
-            Change::Confirmed(claim) if !self.view.ready => {
-                let subject = index.get(&claim.subject).cloned();
+            Change::Recorded(scope, coverage) => self.see(index, &scope, coverage),
+            Change::Confirmed(absence) if !self.view.ready => {
+                let subject = index.get(&absence.subject).cloned();
                 subject.inspect(|subject| self.touched.object(index, subject));
-                self.confirmed.insert(claim);
+                self.confirmed.insert(absence);
             }
             _ => {}
         }
@@ -245,7 +244,7 @@ impl Engine {
         self.fleet.feed.publish(before, after);
 
         for link in next.iter().flat_map(|next| &next.links).filter(|link| link.role != LinkRole::Subject) {
-            self.needs_outdated |= self.referenced.insert(link.target.group_kind());
+            self.plan_outdated |= self.referenced.insert(link.target.group_kind());
         }
         let flaw = next.and_then(|next| next.malformed.clone());
         if self.view.malformed.get(id) != flaw.as_ref() {
@@ -258,33 +257,33 @@ impl Engine {
     }
 
     fn lose(&mut self, index: &mut Index, scope: &Scope, gap: Gap, since: Timestamp) {
-        let known = index.sights().get(scope);
-        let since = known.filter(|sight| sight.gap.is_some()).map_or(since, |sight| sight.since);
-        let listed = known.is_some_and(|sight| sight.listed);
-        self.see(index, scope, Sight { listed, since, gap: Some(gap) });
+        let known = index.coverages().get(scope);
+        let since = known.filter(|coverage| coverage.gap.is_some()).map_or(since, |coverage| coverage.since);
+        let listed = known.is_some_and(|coverage| coverage.listed);
+        self.see(index, scope, Coverage { listed, since, gap: Some(gap) });
     }
 
-    fn see(&mut self, index: &mut Index, scope: &Scope, sight: Sight) {
+    fn see(&mut self, index: &mut Index, scope: &Scope, coverage: Coverage) {
         if index
-            .sights()
+            .coverages()
             .get(scope)
-            .is_none_or(|known| (known.listed, &known.gap) != (sight.listed, &sight.gap))
+            .is_none_or(|known| (known.listed, &known.gap) != (coverage.listed, &coverage.gap))
         {
-            index.set_sight(scope, Some(sight));
+            index.set_coverage(scope, Some(coverage));
             self.touched.scope(scope);
         }
     }
 
     /// Tells the source what to read, and forgets what it no longer does.
-    fn update_needs(&mut self, index: &mut Index, now: Timestamp) {
-        let outdated = std::mem::take(&mut self.needs_outdated) || self.touched.catalog;
+    fn update_plan(&mut self, index: &mut Index, now: Timestamp) {
+        let outdated = std::mem::take(&mut self.plan_outdated) || self.touched.catalog;
         let Some(reach) = self.settings.reach.as_ref().filter(|_| outdated) else { return };
         let wanted =
             reach.reads(index, &self.referenced, self.memories.values().flat_map(|memory| &memory.wants));
-        let mut reads = std::mem::take(&mut self.needs.reads);
+        let mut reads = std::mem::take(&mut self.plan.reads);
         for (scope, _) in reads.extract_if(.., |scope, _| !wanted.contains_key(scope)) {
-            index.set_sight(&scope, None);
-            if index.sight(&scope).is_none() {
+            index.set_coverage(&scope, None);
+            if index.coverage(&scope).is_none() {
                 self.replace_all(index, &scope, Vec::new());
             }
             self.touched.scope(&scope);
@@ -300,15 +299,15 @@ impl Engine {
             };
             self.lose(index, &scope, gap, now);
             self.tickets += 1;
-            reads.insert(scope, Need { resource, ticket: self.tickets });
+            reads.insert(scope, PlannedRead { resource, ticket: self.tickets });
         }
-        self.needs.reads = reads;
+        self.plan.reads = reads;
     }
 
     fn is_listing(&self, index: &Index) -> bool {
-        let has_no_kinds =
-            self.settings.reach.is_some() && index.sight(&Scope::all(&CRD)).is_none_or(|sight| !sight.listed);
-        has_no_kinds || index.gaps().values().any(Sight::is_pending)
+        let has_no_kinds = self.settings.reach.is_some()
+            && index.coverage(&Scope::all(&CRD)).is_none_or(|coverage| !coverage.listed);
+        has_no_kinds || index.gaps().values().any(Coverage::is_pending)
     }
 
     fn diagnose(&mut self, index: &Index, now: Timestamp, changed: &mut Changed) {
@@ -316,15 +315,15 @@ impl Engine {
         if !touched.lookups.is_empty() {
             let asked =
                 self.memories.iter().filter(|(_, memory)| !memory.wants.is_disjoint(&touched.lookups));
-            asked.map(|(id, _)| id.clone()).collect::<Vec<_>>().into_iter().for_each(|id| touched.family(id));
+            asked.map(|(id, _)| id.clone()).collect::<Vec<_>>().into_iter().for_each(|id| touched.tree(id));
         }
         if touched.providers {
             let providers = providers(index);
             changed.providers |= providers != *self.view.providers;
             self.view.providers = Arc::new(providers);
         }
-        for id in touched.into_families(&self.view) {
-            let published = self.diagnose_family(index, &id, now);
+        for id in touched.into_trees(&self.view) {
+            let published = self.diagnose_tree(index, &id, now);
             let (before, after) = (
                 self.view.report(&id).map(|shown| &shown.report),
                 published.as_ref().map(|next| &next.report),
@@ -332,58 +331,60 @@ impl Engine {
             if before != after {
                 changed.deletions |= before.map_or(&[][..], |report| &report.deletions)
                     != after.map_or(&[][..], |report| &report.deletions);
-                changed.families.push(id.clone());
+                changed.trees.push(id.clone());
             }
             self.view.put(&id, published);
         }
     }
 
-    fn diagnose_family(&mut self, index: &Index, id: &FamilyId, now: Timestamp) -> Option<Published> {
+    fn diagnose_tree(&mut self, index: &Index, id: &TreeId, now: Timestamp) -> Option<Published> {
         let earlier = self.memories.remove(id).unwrap_or_default();
         if let Some(due) = earlier.due {
             self.timers.remove(&(due, id.clone()));
         }
         // What a source sends unasked before its first answer is one consistent picture.
         let is_consistent = self.settings.hold.is_zero() || self.settings.reach.is_none() && !self.view.ready;
-        let mature_at = |claim: &Claim| match earlier.claims.get(claim) {
-            _ if is_consistent || self.confirmed.contains(claim) => Timestamp::MIN,
+        let mature_at = |absence: &Absence| match earlier.absences.get(absence) {
+            _ if is_consistent || self.confirmed.contains(absence) => Timestamp::MIN,
             Some(&time) => time,
             None => now + self.settings.hold,
         };
         let clock = Clock {
             now,
             stuck_after: self.settings.stuck_after,
-            believes: &|claim, at| mature_at(claim) <= at,
+            believes: &|absence, at| mature_at(absence) <= at,
         };
-        let (report, notes) = Report::new(index, id, clock).unzip();
-        let notes = notes.unwrap_or_default();
+        let (report, follow_ups) = Report::new(index, id, clock).unzip();
+        let follow_ups = follow_ups.unwrap_or_default();
 
-        let claims: BTreeMap<_, _> = notes
-            .claims
+        let absences: BTreeMap<_, _> = follow_ups
+            .absences
             .into_iter()
-            .map(|claim| (mature_at(&claim), claim))
-            .map(|(at, claim)| (claim, at))
+            .map(|absence| (mature_at(&absence), absence))
+            .map(|(at, absence)| (absence, at))
             .collect();
-        let believed = claims.iter().filter(|(_, at)| **at <= now).map(|(claim, _)| claim.clone()).collect();
+        let believed =
+            absences.iter().filter(|(_, at)| **at <= now).map(|(absence, _)| absence.clone()).collect();
         // While the view is stale its clock stands still, and times that have passed are not due.
-        let due = claims.values().copied().chain(notes.next_change).filter(|&time| time > now).min();
+        let due = absences.values().copied().chain(follow_ups.next_change).filter(|&time| time > now).min();
         self.timers.extend(due.map(|due| (due, id.clone())));
-        self.needs_outdated |= notes.wants != earlier.wants && self.settings.reach.is_some();
-        if due.is_some() || !claims.is_empty() || !notes.wants.is_empty() {
-            self.memories.insert(id.clone(), Memory { claims, wants: notes.wants, due });
+        self.plan_outdated |= follow_ups.wants != earlier.wants && self.settings.reach.is_some();
+        if due.is_some() || !absences.is_empty() || !follow_ups.wants.is_empty() {
+            self.memories.insert(id.clone(), Memory { absences, wants: follow_ups.wants, due });
         }
         report.map(|report| Published::new(report, believed))
     }
 
-    /// The first answers wait until every claim has been confirmed, refuted or held.
+    /// The first answers wait until every absence has been confirmed, refuted or held.
     fn become_ready(&mut self, now: Timestamp) -> bool {
         if self.view.ready {
             return false;
         }
-        let claims = self.memories.values().flat_map(|memory| &memory.claims);
-        let open: BTreeSet<_> = claims.filter(|(_, at)| **at > now).map(|(claim, _)| claim.clone()).collect();
+        let absences = self.memories.values().flat_map(|memory| &memory.absences);
+        let open: BTreeSet<_> =
+            absences.filter(|(_, at)| **at > now).map(|(absence, _)| absence.clone()).collect();
         self.view.ready = open.is_empty();
-        self.needs.claims = open;
+        self.plan.absences = open;
         if self.view.ready {
             self.confirmed = HashSet::default();
         }
@@ -395,14 +396,14 @@ impl Engine {
         self.view.catalog = fleet.index().catalog().clone();
         fleet.view.store(Arc::new(self.view.clone()));
         // After the view, in which the source looks up what it is asked to read.
-        if (changed.catalog || !self.view.ready) && *self.needs_tx.borrow() != self.needs {
-            self.needs_tx.send_replace(self.needs.clone());
+        if (changed.catalog || !self.view.ready) && *self.plan_tx.borrow() != self.plan {
+            self.plan_tx.send_replace(self.plan.clone());
         }
         let signals = &fleet.signals;
-        changed.families.iter().for_each(|id| signals.wake_family(id));
+        changed.trees.iter().for_each(|id| signals.wake_tree(id));
         let topics = [
             (&signals.coverage, false),
-            (&signals.clusters, !changed.families.is_empty()),
+            (&signals.clusters, !changed.trees.is_empty()),
             (&signals.deletions, changed.deletions),
             (&signals.providers, changed.providers || changed.deletions),
         ];
@@ -415,7 +416,7 @@ impl Engine {
 /// What one step has changed for readers.
 #[derive(Default)]
 struct Changed {
-    families: Vec<FamilyId>,
+    trees: Vec<TreeId>,
     deletions: bool,
     providers: bool,
     catalog: bool,

@@ -12,12 +12,10 @@ use utoipa::ToSchema;
 
 use super::{Code, Fleet, Result, Visible};
 use crate::domain::{
-    condition::{Condition, Conditions, Situation},
-    family::Family,
-    ids::{CLUSTER, FamilyId, GroupKind, ObjectRef},
-    index::Index,
-    object::Object,
-    text::Text,
+    answer::Condition,
+    diagnosis::Conditions,
+    object::{CLUSTER, GroupKind, Object, ObjectRef, Text},
+    store::{ClusterTree, Index, Situation, TreeId},
 };
 
 /// How many objects' changes a reader may have unread. Readers share the queued values.
@@ -54,20 +52,20 @@ pub struct ConditionFilter {
 /// A member at one moment, with what its conditions are read against.
 pub struct Observed {
     object: Arc<Object>,
-    family: FamilyId,
+    tree: TreeId,
     situation: Situation,
     stale_since: Option<Timestamp>,
 }
 
 impl Observed {
     fn new(index: &Index, object: &Arc<Object>) -> Option<Self> {
-        let family = index.family_of(object)?;
-        let cluster = index.get(&family.cluster_ref()?).map(|cluster| &**cluster);
+        let tree = index.tree_of(object)?;
+        let cluster = index.get(&tree.cluster_ref()?).map(|cluster| &**cluster);
         let stale_since = index.stale_since(|scope| scope.contains(object));
         Some(Self {
             situation: Situation::of(object, cluster, index),
             object: object.clone(),
-            family,
+            tree,
             stale_since,
         })
     }
@@ -84,7 +82,7 @@ impl Observed {
     ) -> Arc<ConditionChange> {
         Arc::new(ConditionChange {
             object: self.object.id.clone(),
-            cluster: self.family.cluster.as_deref().unwrap_or_default().into(),
+            cluster: self.tree.cluster.as_deref().unwrap_or_default().into(),
             r#type: current
                 .as_ref()
                 .or(previous.as_ref())
@@ -107,8 +105,8 @@ struct Interest {
 
 impl Interest {
     fn in_object(&self, observed: &Observed) -> bool {
-        (self.filter.cluster.is_none() || self.filter.cluster == observed.family.cluster)
-            && self.visible.covers(self.filter.namespace.as_ref(), &observed.family.namespace)
+        (self.filter.cluster.is_none() || self.filter.cluster == observed.tree.cluster)
+            && self.visible.covers(self.filter.namespace.as_ref(), &observed.tree.namespace)
             && self.kinds.as_ref().is_none_or(|kinds| kinds.iter().any(|kind| observed.object.id.is(kind)))
     }
 
@@ -139,7 +137,7 @@ impl Feed {
     pub fn publish(&self, before: Option<Observed>, after: Option<Observed>) {
         match (before, after) {
             (Some(before), Some(after))
-                if before.object.uid == after.object.uid && before.family == after.family =>
+                if before.object.uid == after.object.uid && before.tree == after.tree =>
             {
                 self.send(&after, before.conditions(), after.conditions());
             }
@@ -190,10 +188,10 @@ impl Fleet {
         let index = self.index();
         let candidates: Vec<_> = match interest.filter.namespace.clone().zip(interest.filter.cluster.clone())
         {
-            Some((namespace, cluster)) => Family::gather(&index, &FamilyId::new(namespace, cluster))
-                .nodes
+            Some((namespace, cluster)) => ClusterTree::gather(&index, &TreeId::new(namespace, cluster))
+                .entries
                 .iter()
-                .map(|node| node.object.clone())
+                .map(|entry| entry.object.clone())
                 .collect(),
             None => {
                 let in_reach = |object: &&Arc<Object>| {

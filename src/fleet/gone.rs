@@ -6,7 +6,7 @@ use futures::future::BoxFuture;
 use moka::future::Cache;
 
 use super::{Code, Fleet, Resource, Result};
-use crate::domain::{ids::ObjectRef, text::Text};
+use crate::domain::object::{ObjectRef, Text};
 
 /// Reads an object past every cache, and gives its UID if it exists, or why it could not be read.
 pub type LiveRead =

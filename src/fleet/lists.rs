@@ -6,16 +6,9 @@ use jiff::Timestamp;
 
 use super::{Code, Page, Paging, Result, View};
 use crate::domain::{
-    cluster::Cluster,
-    common_cause::{CommonCause, common_causes},
-    condition::Verdict,
-    deletion::{Deletion, DeletionState},
-    ids::{CLUSTER, Class, DEPLOYMENT},
-    provider::Provider,
-    report::Leftovers,
-    selector::Selector,
-    sight::{GapReason, Lookup, Scope},
-    text::Text,
+    answer::{Cluster, CommonCause, Deletion, DeletionState, Leftovers, Provider, Verdict, common_causes},
+    object::{CLUSTER, Class, DEPLOYMENT, Selector, Text},
+    store::{GapReason, Lookup, Scope},
 };
 
 /// The namespaces that an answer may cover.
@@ -64,14 +57,16 @@ impl View {
     }
 
     pub(super) fn gaps(&self, namespace: Option<&Text>, visible: &Visible) -> Vec<String> {
-        let gaps = self.catalog.gaps().iter().filter(|(scope, sight)| {
-            !sight.listed
+        let gaps = self.catalog.gaps().iter().filter(|(scope, coverage)| {
+            !coverage.listed
                 && Class::of(&scope.kind).can_be_member()
                 && self.catalog.crd_spec(&scope.kind).is_none_or(|spec| spec.is_namespaced())
                 && Self::concerns(scope, namespace, visible)
         });
-        gaps.filter_map(|(scope, sight)| Some(format!("{}: {}", scope.kind, sight.gap.as_ref()?.message)))
-            .collect()
+        gaps.filter_map(|(scope, coverage)| {
+            Some(format!("{}: {}", scope.kind, coverage.gap.as_ref()?.message))
+        })
+        .collect()
     }
 
     /// A dump without its Cluster can still show deletions. A live source without Clusters cannot be trusted to.
@@ -101,9 +96,9 @@ impl View {
                 && filter.health.is_none_or(|health| health == cluster.health.verdict)
                 && (selector.is_empty()
                     || cluster
-                        .family
+                        .tree
                         .as_ref()
-                        .and_then(|family| family.cluster())
+                        .and_then(|tree| tree.cluster())
                         .is_some_and(|it| selector.matches(&it.labels)))
         };
         let filters = filter.deleting.is_some() || filter.health.is_some() || !selector.is_empty();

@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use super::{Code, Fleet, Published, Result, View, Visible};
 use crate::domain::{
-    ids::{CLUSTER, FamilyId, GroupKind, ObjectRef},
-    member::ObjectStatus,
-    report::Report,
-    scene::Clock,
-    text::Text,
+    answer::ObjectStatus,
+    diagnosis::{Clock, Report},
+    object::{CLUSTER, GroupKind, ObjectRef, Text},
+    store::TreeId,
 };
 
 /// How many candidates an error lists.
@@ -39,9 +38,9 @@ impl View {
     ) -> Result<Option<&Arc<Published>>> {
         self.require_ready()?;
         let describe =
-            |id: &FamilyId| format!("{}/{}", id.namespace, id.cluster.as_deref().unwrap_or_default());
+            |id: &TreeId| format!("{}/{}", id.namespace, id.cluster.as_deref().unwrap_or_default());
         let id = match (name, namespace) {
-            (Some(name), Some(namespace)) => Some(FamilyId::new(namespace.clone(), name.clone())),
+            (Some(name), Some(namespace)) => Some(TreeId::new(namespace.clone(), name.clone())),
             (Some(name), None) => only(self.clusters_named(name, visible), describe, "give the namespace")?,
             (None, _) => only(
                 Self::within(&self.clusters, namespace, visible).map(|(id, _)| id.clone()),
@@ -57,14 +56,14 @@ impl View {
         Ok(found)
     }
 
-    fn clusters_named(&self, name: &Text, visible: &Visible) -> impl Iterator<Item = FamilyId> {
+    fn clusters_named(&self, name: &Text, visible: &Visible) -> impl Iterator<Item = TreeId> {
         let same_name = self
             .cluster_names
             .range((name.clone(), Text::default())..)
             .take_while(move |(other, _)| other == name);
         same_name
             .filter(|(_, namespace)| visible.includes(namespace))
-            .map(|(name, namespace)| FamilyId::new(namespace.clone(), name.clone()))
+            .map(|(name, namespace)| TreeId::new(namespace.clone(), name.clone()))
     }
 }
 
@@ -109,7 +108,7 @@ impl Fleet {
             .flat_map(|namespace| kinds.iter().map(|kind| kind.named(Some(namespace.clone()), name.clone())));
         let is_there = |id: &ObjectRef| match &id.namespace {
             Some(namespace) if id.is(&CLUSTER) => {
-                view.report(&FamilyId::new(namespace.clone(), name.clone())).is_some()
+                view.report(&TreeId::new(namespace.clone(), name.clone())).is_some()
             }
             _ => index.get(id).is_some_and(|object| object.id == *id),
         };
@@ -125,17 +124,17 @@ impl Fleet {
         only(self.locate(kind, name, visible)?.into_iter(), ObjectRef::qualified, "give the namespace")
     }
 
-    /// The family of an object that exists.
-    pub fn family_of(&self, id: &ObjectRef) -> Option<FamilyId> {
+    /// The tree of an object that exists.
+    pub fn tree_of(&self, id: &ObjectRef) -> Option<TreeId> {
         let index = self.index();
         let object = index.get(id)?;
-        let strays = || Some(FamilyId { namespace: object.id.namespace.clone()?, cluster: None });
-        index.family_of(object).or_else(strays)
+        let strays = || Some(TreeId { namespace: object.id.namespace.clone()?, cluster: None });
+        index.tree_of(object).or_else(strays)
     }
 
     /// One member, with its conditions and its own deletion.
     pub fn object(&self, id: &ObjectRef) -> Result<Option<ObjectStatus>> {
-        let (family, view) = (self.family_of(id), self.view());
+        let (tree, view) = (self.tree_of(id), self.view());
         let index = self.index();
         let Some(object) = index.get(id) else {
             // The index can be ahead of the view, but never behind it.
@@ -144,12 +143,13 @@ impl Fleet {
                 .require_listed(&id.group_kind(), id.namespace.as_ref(), Some(&id.name), true)
                 .map(|()| None);
         };
-        let published = family.as_ref().and_then(|family| view.report(family));
-        let believes = |claim: &_, _| published.is_some_and(|published| published.believed.contains(claim));
+        let published = tree.as_ref().and_then(|tree| view.report(tree));
+        let believes =
+            |absence: &_, _| published.is_some_and(|published| published.believed.contains(absence));
         let clock = Clock { now: self.now(), stuck_after: self.stuck_after, believes: &believes };
         let status =
             published.and_then(|published| published.report.object(&index, id, clock)).or_else(|| {
-                let (not_yet_published, _) = Report::new(&index, family.as_ref()?, clock)?;
+                let (not_yet_published, _) = Report::new(&index, tree.as_ref()?, clock)?;
                 not_yet_published.object(&index, id, clock)
             });
         status.map(Some).ok_or_else(|| {

@@ -11,11 +11,9 @@ use utoipa::ToSchema;
 
 use super::{Code, Result, View, Visible};
 use crate::domain::{
-    cluster::Cluster,
-    deletion::Deletion,
-    ids::{FamilyId, ObjectRef},
-    report::Leftovers,
-    text::Text,
+    answer::{Cluster, Deletion, Leftovers},
+    object::{ObjectRef, Text},
+    store::TreeId,
 };
 
 const DEFAULT_PAGE_SIZE: usize = 100;
@@ -65,7 +63,7 @@ pub(super) trait Key: Ord + Clone {
     fn from_parts(parts: &mut dyn Iterator<Item = &str>) -> Self;
 }
 
-impl Key for FamilyId {
+impl Key for TreeId {
     fn namespace(&self) -> Option<&Text> {
         Some(&self.namespace)
     }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use tokio::sync::watch;
 
 use super::Fleet;
-use crate::domain::ids::FamilyId;
+use crate::domain::store::TreeId;
 
 #[derive(Default)]
 pub struct Signals {
@@ -15,31 +15,31 @@ pub struct Signals {
     pub clusters: watch::Sender<()>,
     pub deletions: watch::Sender<()>,
     pub providers: watch::Sender<()>,
-    /// Only the families that someone listens to.
-    by_family: Mutex<HashMap<FamilyId, watch::Sender<()>>>,
+    /// Only the trees that someone listens to.
+    by_tree: Mutex<HashMap<TreeId, watch::Sender<()>>>,
 }
 
 impl Signals {
-    fn by_family(&self) -> MutexGuard<'_, HashMap<FamilyId, watch::Sender<()>>> {
-        self.by_family.lock().expect("nothing panics under this lock")
+    fn by_tree(&self) -> MutexGuard<'_, HashMap<TreeId, watch::Sender<()>>> {
+        self.by_tree.lock().expect("nothing panics under this lock")
     }
 
-    pub fn wake_family(&self, id: &FamilyId) {
-        let changed_tx = self.by_family().get(id).cloned();
+    pub fn wake_tree(&self, id: &TreeId) {
+        let changed_tx = self.by_tree().get(id).cloned();
         changed_tx.inspect(|changed_tx| changed_tx.send_replace(()));
     }
 }
 
-/// Listens to one family. Make it before reading the view, so that no change falls in between.
-pub struct FamilySignal {
+/// Listens to one tree. Make it before reading the view, so that no change falls in between.
+pub struct TreeSignal {
     fleet: Arc<Fleet>,
-    pub id: FamilyId,
+    pub id: TreeId,
     changed_rx: watch::Receiver<()>,
 }
 
-impl FamilySignal {
-    pub fn new(fleet: &Arc<Fleet>, id: FamilyId) -> Self {
-        let changed_rx = fleet.signals.by_family().entry(id.clone()).or_default().subscribe();
+impl TreeSignal {
+    pub fn new(fleet: &Arc<Fleet>, id: TreeId) -> Self {
+        let changed_rx = fleet.signals.by_tree().entry(id.clone()).or_default().subscribe();
         Self { fleet: fleet.clone(), id, changed_rx }
     }
 
@@ -48,13 +48,13 @@ impl FamilySignal {
     }
 }
 
-impl Drop for FamilySignal {
+impl Drop for TreeSignal {
     fn drop(&mut self) {
-        let mut by_family = self.fleet.signals.by_family();
+        let mut by_tree = self.fleet.signals.by_tree();
         // Let go under the lock, so that the last of several listeners sees that it is the last.
         self.changed_rx = self.fleet.signals.coverage.subscribe();
-        if by_family.get(&self.id).is_some_and(watch::Sender::is_closed) {
-            by_family.remove(&self.id);
+        if by_tree.get(&self.id).is_some_and(watch::Sender::is_closed) {
+            by_tree.remove(&self.id);
         }
     }
 }

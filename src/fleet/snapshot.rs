@@ -8,13 +8,8 @@ use serde_json::{Value, json};
 
 use super::{Code, Fleet, Result};
 use crate::domain::{
-    decode::encode,
-    ids::{CLUSTER, Class, DEPLOYMENT, FamilyId, NAMESPACE},
-    index::Index,
-    keys,
-    object::{LinkRole, Object},
-    sight::{Scope, Sight},
-    text::Text,
+    object::{CLUSTER, Class, DEPLOYMENT, LinkRole, NAMESPACE, Object, Text, encode::encode, keys},
+    store::{Coverage, Index, Scope, TreeId},
 };
 
 /// Raise it for a change that an older reader would misread, and keep reading the earlier ones.
@@ -27,7 +22,7 @@ pub struct SnapshotHeader {
     pub format: u32,
     pub taken_at: Timestamp,
     /// How well each kind was seen, so that what could not be read is not taken as gone.
-    pub coverage: Vec<(Scope, Sight)>,
+    pub coverage: Vec<(Scope, Coverage)>,
 }
 
 impl Fleet {
@@ -35,12 +30,12 @@ impl Fleet {
     pub fn snapshot(&self, namespace: Option<&Text>, cluster: Option<&Text>) -> Result<Value> {
         let (view, index) = (self.view(), self.index());
         view.require_listed(&CLUSTER, namespace, cluster, false)?;
-        let is_chosen = |id: &FamilyId| {
+        let is_chosen = |id: &TreeId| {
             namespace.is_none_or(|it| *it == id.namespace)
                 && (cluster.is_none() || cluster == id.cluster.as_ref())
         };
-        let families: Vec<_> = view.reports.iter().filter(|(id, _)| is_chosen(id)).collect();
-        if let Some(name) = cluster.filter(|_| families.is_empty()) {
+        let trees: Vec<_> = view.reports.iter().filter(|(id, _)| is_chosen(id)).collect();
+        if let Some(name) = cluster.filter(|_| trees.is_empty()) {
             return Err(
                 Code::NotFound.because(format!("there is no Cluster {name}, and nothing is left of one"))
             );
@@ -61,8 +56,8 @@ impl Fleet {
             _ => false,
         };
         let mut pending: Vec<&Object> = index.objects().map(|object| &**object).filter(is_shared).collect();
-        for (id, published) in families {
-            pending.extend(published.report.family.nodes.iter().map(|node| &*node.object));
+        for (id, published) in trees {
+            pending.extend(published.report.tree.entries.iter().map(|entry| &*entry.object));
             pending.extend(
                 index.get(&NAMESPACE.named(None, id.namespace.clone())).map(|namespace| &**namespace),
             );
@@ -98,9 +93,9 @@ impl Fleet {
             _ => Some(scope.clone()),
         };
         let coverage: BTreeMap<_, _> = index
-            .sights()
+            .coverages()
             .iter()
-            .filter_map(|(scope, sight)| Some((narrowed(scope)?, sight.clone())))
+            .filter_map(|(scope, coverage)| Some((narrowed(scope)?, coverage.clone())))
             .collect();
         let header = SnapshotHeader {
             format: SNAPSHOT_FORMAT,

@@ -11,13 +11,11 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use utoipa::ToSchema;
 
-use super::{Code, Fleet, Result, Summary, View, Visible, page::Key, signals::FamilySignal};
+use super::{Code, Fleet, Result, Summary, View, Visible, page::Key, signals::TreeSignal};
 use crate::domain::{
-    cluster::Cluster,
-    deletion::Deletion,
-    ids::{FamilyId, ObjectRef},
-    provider::Provider,
-    text::Text,
+    answer::{Cluster, Deletion, Provider},
+    object::{ObjectRef, Text},
+    store::TreeId,
 };
 
 /// How often to try again while "gone" cannot be confirmed.
@@ -76,10 +74,10 @@ struct Delta<K, V, S> {
 
 impl Fleet {
     /// One Cluster until it is gone. A later Cluster of the same name is another one.
-    pub fn watch_cluster(self: Arc<Self>, id: FamilyId) -> impl Stream<Item = Result<ClusterUpdate>> {
+    pub fn watch_cluster(self: Arc<Self>, id: TreeId) -> impl Stream<Item = Result<ClusterUpdate>> {
         try_stream! {
             let target = id.cluster_ref().ok_or_else(|| Code::BadRequest.because("give the Cluster's name"))?;
-            let mut signal = FamilySignal::new(&self, id);
+            let mut signal = TreeSignal::new(&self, id);
             let mut uid: Option<Text> = None;
             loop {
                 let cluster = self.view().clusters.get(&signal.id).cloned();
@@ -113,7 +111,7 @@ impl Fleet {
             initial: delta.initial,
             more: delta.more,
             changed: delta.changed,
-            removed: delta.removed.iter().filter_map(FamilyId::cluster_ref).collect(),
+            removed: delta.removed.iter().filter_map(TreeId::cluster_ref).collect(),
             summary: delta.status,
         })
     }

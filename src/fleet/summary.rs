@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Result, View, Visible};
-use crate::domain::{condition::Verdict, deletion::DeletionState, ids::CLUSTER, text::Text};
+use crate::domain::{
+    answer::{DeletionState, Verdict},
+    object::{CLUSTER, Text},
+};
 
 /// Clusters by health and deletions by state.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]

@@ -1,4 +1,4 @@
-//! Which families have to be diagnosed again after a change.
+//! Which trees have to be diagnosed again after a change.
 
 use std::collections::BTreeSet;
 
@@ -6,17 +6,14 @@ use foldhash::HashSet;
 
 use super::View;
 use crate::domain::{
-    ids::{Class, FamilyId},
-    index::{Index, Relation},
-    object::{LinkRole, Object},
-    sight::Scope,
-    text::Text,
+    object::{Class, LinkRole, Object, Text},
+    store::{Index, Relation, Scope, TreeId},
 };
 
 #[derive(Default)]
 pub struct Touched {
-    families: BTreeSet<FamilyId>,
-    /// Changes to what many families read. `None` stands for all namespaces.
+    trees: BTreeSet<TreeId>,
+    /// Changes to what many trees read. `None` stands for all namespaces.
     namespaces: HashSet<Option<Text>>,
     /// Likewise, for what only deletions read.
     deletions_in: HashSet<Option<Text>>,
@@ -27,8 +24,8 @@ pub struct Touched {
 }
 
 impl Touched {
-    pub fn family(&mut self, id: FamilyId) {
-        self.families.insert(id);
+    pub fn tree(&mut self, id: TreeId) {
+        self.trees.insert(id);
     }
 
     pub fn everything(&mut self) {
@@ -49,7 +46,7 @@ impl Touched {
                 let subject = object.link(LinkRole::Subject).and_then(|id| index.get(id));
                 subject.inspect(|subject| self.member(index, subject));
             }
-            Class::Secret if index.sights().contains_key(&Scope::only(&object.id)) => {
+            Class::Secret if index.coverages().contains_key(&Scope::only(&object.id)) => {
                 _ = self.lookups.insert(Scope::only(&object.id));
             }
             // References to identities and to their Secrets need not give the namespace that they resolve to.
@@ -77,15 +74,14 @@ impl Touched {
     }
 
     fn member(&mut self, index: &Index, object: &Object) {
-        self.families.extend(index.families_of(object));
+        self.trees.extend(index.trees_of(object));
         // Any change can make a deleting object lead to a cluster, or stop doing so.
         let strays = object
             .id
             .namespace
             .as_ref()
             .filter(|namespace| index.unlabelled_deleting(namespace).next().is_some());
-        self.families
-            .extend(strays.map(|namespace| FamilyId { namespace: namespace.clone(), cluster: None }));
+        self.trees.extend(strays.map(|namespace| TreeId { namespace: namespace.clone(), cluster: None }));
     }
 
     /// Whatever refers to an object, directly or through a chain of identities.
@@ -104,18 +100,18 @@ impl Touched {
         }
     }
 
-    /// Every family that has a report came to have it by being touched, so the view knows them all.
-    pub fn into_families(mut self, view: &View) -> BTreeSet<FamilyId> {
+    /// Every tree that has a report came to have it by being touched, so the view knows them all.
+    pub fn into_trees(mut self, view: &View) -> BTreeSet<TreeId> {
         if !self.namespaces.is_empty() || !self.deletions_in.is_empty() {
-            let covers = |set: &HashSet<Option<Text>>, id: &FamilyId| {
+            let covers = |set: &HashSet<Option<Text>>, id: &TreeId| {
                 set.contains(&None) || set.contains(&Some(id.namespace.clone()))
             };
             let touched = view.reports.iter().filter(|(id, published)| {
                 covers(&self.namespaces, id)
                     || !published.report.deletions.is_empty() && covers(&self.deletions_in, id)
             });
-            self.families.extend(touched.map(|(id, _)| id.clone()));
+            self.trees.extend(touched.map(|(id, _)| id.clone()));
         }
-        self.families
+        self.trees
     }
 }

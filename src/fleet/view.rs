@@ -10,27 +10,22 @@ use imbl::{OrdMap, OrdSet};
 
 use super::{Code, Resource, Result, Summary};
 use crate::domain::{
-    catalog::Catalog,
-    cluster::Cluster,
-    deletion::Deletion,
-    ids::{CLUSTER, CRD, FamilyId, GroupKind, ObjectRef},
-    provider::Provider,
-    report::{Leftovers, Report},
-    scene::Claim,
-    sight::{Gap, GapReason, Lookup, Scope},
-    text::Text,
+    answer::{Cluster, Deletion, Leftovers, Provider},
+    diagnosis::{Absence, Report},
+    object::{CLUSTER, CRD, GroupKind, ObjectRef, Text},
+    store::{Catalog, Gap, GapReason, Lookup, Scope, TreeId},
 };
 
-/// One family's report as readers get it.
+/// One tree's report as readers get it.
 pub struct Published {
     pub report: Report,
     /// The absences that had held long enough when it was made.
-    pub(super) believed: BTreeSet<Claim>,
+    pub(super) believed: BTreeSet<Absence>,
     cluster_json: OnceLock<Bytes>,
 }
 
 impl Published {
-    pub(super) fn new(report: Report, believed: BTreeSet<Claim>) -> Self {
+    pub(super) fn new(report: Report, believed: BTreeSet<Absence>) -> Self {
         Self { report, believed, cluster_json: OnceLock::new() }
     }
 
@@ -45,13 +40,13 @@ impl Published {
 pub struct View {
     pub(super) ready: bool,
     pub(super) catalog: Arc<Catalog>,
-    pub(super) reports: OrdMap<FamilyId, Arc<Published>>,
-    pub(super) clusters: OrdMap<FamilyId, Arc<Cluster>>,
+    pub(super) reports: OrdMap<TreeId, Arc<Published>>,
+    pub(super) clusters: OrdMap<TreeId, Arc<Cluster>>,
     /// Name, then namespace.
     pub(super) cluster_names: OrdSet<(Text, Text)>,
     /// By target and cluster, since two clusters can refer to one object.
     pub(super) deletions: OrdMap<(ObjectRef, Text), Arc<Deletion>>,
-    pub(super) leftovers: OrdMap<FamilyId, Arc<Leftovers>>,
+    pub(super) leftovers: OrdMap<TreeId, Arc<Leftovers>>,
     pub(super) providers: Arc<Vec<Provider>>,
     pub(super) malformed: OrdMap<ObjectRef, Text>,
     /// Of the whole fleet, counted by the first reader who asks.
@@ -74,8 +69,8 @@ impl View {
         }
     }
 
-    /// Replaces or removes one family's report.
-    pub(super) fn put(&mut self, id: &FamilyId, published: Option<Published>) {
+    /// Replaces or removes one tree's report.
+    pub(super) fn put(&mut self, id: &TreeId, published: Option<Published>) {
         let name = id.cluster.clone().map(|name| (name, id.namespace.clone()));
         let previous = self.reports.get(id).cloned();
         let next = published.as_ref().map(|published| &published.report);
@@ -105,14 +100,14 @@ impl View {
         Resource::of(kind, &self.catalog)
     }
 
-    pub fn report(&self, id: &FamilyId) -> Option<&Arc<Published>> {
+    pub fn report(&self, id: &TreeId) -> Option<&Arc<Published>> {
         self.reports.get(id)
     }
 
     /// The namespaces that have a cluster or what is left of one.
     pub fn namespaces(&self) -> impl Iterator<Item = &Text> {
         let first_from = |namespace: Text| {
-            self.reports.get_next(&FamilyId { namespace, cluster: None }).map(|(id, _)| &id.namespace)
+            self.reports.get_next(&TreeId { namespace, cluster: None }).map(|(id, _)| &id.namespace)
         };
         std::iter::successors(first_from(Text::default()), move |namespace| {
             first_from(format!("{namespace}\0").into())
@@ -121,8 +116,8 @@ impl View {
 
     /// Why we cannot even find out which kinds there are.
     pub(super) fn start_failure(&self) -> Option<&Gap> {
-        let sight = self.catalog.sight(&Scope::all(&CRD)).filter(|sight| !sight.listed)?;
-        sight.gap.as_ref().filter(|gap| gap.reason != GapReason::Listing)
+        let coverage = self.catalog.coverage(&Scope::all(&CRD)).filter(|coverage| !coverage.listed)?;
+        coverage.gap.as_ref().filter(|gap| gap.reason != GapReason::Listing)
     }
 
     pub fn require_ready(&self) -> Result<()> {
@@ -147,22 +142,22 @@ impl View {
         let scope = Scope { kind: kind.clone(), namespace: namespace.cloned(), name: name.cloned() };
         let parts = || {
             self.catalog
-                .sights()
+                .coverages()
                 .iter()
                 .filter(|(part, _)| part.kind == *kind && part.name.is_none() && namespace.is_none())
         };
-        let sights: Vec<_> = self
+        let coverages: Vec<_> = self
             .catalog
-            .sight(&scope)
-            .map_or_else(|| parts().map(|(_, sight)| sight).collect(), |sight| vec![sight]);
-        let doubted = sights.iter().find_map(|sight| {
-            Some((sight.stale_since(), sight.gap.as_ref().filter(|_| current || !sight.listed)?))
+            .coverage(&scope)
+            .map_or_else(|| parts().map(|(_, coverage)| coverage).collect(), |coverage| vec![coverage]);
+        let doubted = coverages.iter().find_map(|coverage| {
+            Some((coverage.stale_since(), coverage.gap.as_ref().filter(|_| current || !coverage.listed)?))
         });
         let place = namespace.map_or(String::new(), |namespace| format!(" in namespace {namespace}"));
         let message = match (doubted, self.catalog.absence(&scope)) {
             (Some((Some(since), gap)), _) => format!("our view of {kind}{place} has been stale since {since}: {}", gap.message),
             (Some((None, gap)), _) => format!("cannot read {kind}{place}: {}", gap.message),
-            _ if !sights.is_empty() => return Ok(()),
+            _ if !coverages.is_empty() => return Ok(()),
             (_, Lookup::Unobserved(gap)) => format!("cannot read {kind}{place}: {}", gap.message),
             _ if *kind == *CLUSTER => "Cluster API is not installed: there is no CRD clusters.cluster.x-k8s.io. \
                                        Point capi-status at a management cluster, with --context or --kubeconfig"
@@ -173,7 +168,7 @@ impl View {
     }
 }
 
-fn set<V: Clone>(map: &mut OrdMap<FamilyId, V>, id: &FamilyId, value: Option<V>) {
+fn set<V: Clone>(map: &mut OrdMap<TreeId, V>, id: &TreeId, value: Option<V>) {
     match value {
         Some(value) => drop(map.insert(id.clone(), value)),
         None if map.contains_key(id) => drop(map.remove(id)),

@@ -10,16 +10,11 @@ use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 use utoipa::ToSchema;
 
-use super::{Code, Error, Fleet, Result, signals::FamilySignal, streams::RECHECK};
+use super::{Code, Error, Fleet, Result, signals::TreeSignal, streams::RECHECK};
 use crate::domain::{
-    condition::{Condition, ConditionStatus},
-    deletion::{Blocker, Deletion, DeletionState},
-    ids::{CLUSTER, Class, FamilyId, ObjectRef},
-    member::ObjectStatus,
-    message::count,
-    report::Leftover,
-    sight::{GapReason, Scope},
-    text::Text,
+    answer::{Blocker, Condition, Deletion, DeletionState, Leftover, ObjectStatus, count},
+    object::{CLUSTER, Class, ConditionStatus, ObjectRef, Text},
+    store::{GapReason, Scope, TreeId},
 };
 
 /// Lets a blocker that is stuck at once clear by itself, as a pause does during a short upgrade.
@@ -129,7 +124,7 @@ struct Look {
 struct Waiter {
     fleet: Arc<Fleet>,
     request: WaitRequest,
-    signal: Option<FamilySignal>,
+    signal: Option<TreeSignal>,
     confirmed_gone: bool,
 }
 
@@ -177,12 +172,12 @@ impl Waiter {
             id.namespace
                 .clone()
                 .filter(|_| id.is(&CLUSTER))
-                .map(|namespace| FamilyId::new(namespace, id.name.clone()))
+                .map(|namespace| TreeId::new(namespace, id.name.clone()))
         };
-        if let Some(family) = self.fleet.family_of(id).or_else(of_cluster)
-            && self.signal.as_ref().is_none_or(|signal| signal.id != family)
+        if let Some(tree) = self.fleet.tree_of(id).or_else(of_cluster)
+            && self.signal.as_ref().is_none_or(|signal| signal.id != tree)
         {
-            self.signal = Some(FamilySignal::new(&self.fleet, family));
+            self.signal = Some(TreeSignal::new(&self.fleet, tree));
         }
         let is_ours =
             |status: &ObjectStatus| self.request.uid.as_ref().is_none_or(|uid| **uid == **status.member.uid);
@@ -222,14 +217,15 @@ impl Waiter {
     /// An outage may end in time. A kind that we were never allowed or told to read will not.
     fn blind(&self, error: Error) -> Look {
         let (view, id) = (self.fleet.view(), &self.request.object);
-        let sight = view.catalog.sight(&Scope::only(id));
+        let coverage = view.catalog.coverage(&Scope::only(id));
         let refused = |reason| matches!(reason, GapReason::Forbidden | GapReason::NotRead);
-        let hopeless = sight
-            .is_none_or(|sight| !sight.listed && sight.gap.as_ref().is_some_and(|gap| refused(gap.reason)));
+        let hopeless = coverage.is_none_or(|coverage| {
+            !coverage.listed && coverage.gap.as_ref().is_some_and(|gap| refused(gap.reason))
+        });
         let outcome =
             if hopeless && view.is_ready() { WaitOutcome::CannotTell } else { WaitOutcome::Waiting };
         let mut look = self.ended(outcome, error.message);
-        look.update.stale_since = sight.and_then(|sight| sight.stale_since());
+        look.update.stale_since = coverage.and_then(|coverage| coverage.stale_since());
         Look { blind: true, recheck_after: Some(RECHECK), ..look }
     }
 
@@ -302,9 +298,9 @@ impl Waiter {
 
     fn after_deletion(&self, gone: String) -> Look {
         let (view, id) = (self.fleet.view(), &self.request.object);
-        let family =
+        let tree =
             self.signal.as_ref().filter(|_| id.is(&CLUSTER)).and_then(|signal| view.report(&signal.id));
-        let report = family.map(|published| &published.report);
+        let report = tree.map(|published| &published.report);
         // The view can be a moment behind the index, and a later Cluster of this name has members of its own.
         let is_behind = report
             .and_then(|report| report.cluster.as_ref())
@@ -315,7 +311,7 @@ impl Waiter {
             OnLeftovers::Show => report.leftovers.is_some(),
             OnLeftovers::Await => report.cluster.is_none(),
         });
-        let leftovers: Vec<_> = report.iter().flat_map(|report| Leftover::all(&report.family)).collect();
+        let leftovers: Vec<_> = report.iter().flat_map(|report| Leftover::all(&report.tree)).collect();
         let message = if leftovers.is_empty() {
             gone
         } else {
@@ -329,7 +325,7 @@ impl Waiter {
                 && view.catalog.crd_spec(&scope.kind).is_none_or(|spec| spec.is_namespaced())
                 && (scope.namespace.is_none() || scope.namespace == id.namespace)
         });
-        match doubt.and_then(|(scope, sight)| Some((&scope.kind, sight, sight.gap.as_ref()?))) {
+        match doubt.and_then(|(scope, coverage)| Some((&scope.kind, coverage, coverage.gap.as_ref()?))) {
             _ if self.request.leftovers != OnLeftovers::Await => look.update.outcome = WaitOutcome::Met,
             _ if is_behind || !look.update.leftovers.is_empty() => {
                 self.hold_against(
@@ -337,10 +333,10 @@ impl Waiter {
                     report.iter().flat_map(|report| &report.deletions).map(|deletion| &**deletion),
                 );
             }
-            Some((kind, sight, gap)) => {
+            Some((kind, coverage, gap)) => {
                 look.update.message +=
                     &format!(", but we cannot tell whether it left a {kind} behind: {}", gap.message);
-                if !sight.listed && gap.reason == GapReason::Forbidden {
+                if !coverage.listed && gap.reason == GapReason::Forbidden {
                     look.update.outcome = WaitOutcome::CannotTell;
                 }
                 (look.blind, look.recheck_after) = (true, Some(RECHECK));

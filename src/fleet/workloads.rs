@@ -11,10 +11,10 @@ use tokio::sync::watch;
 
 use super::Fleet;
 use crate::domain::{
-    deletion::Phase,
-    ids::{FamilyId, MACHINE, ObjectRef},
-    text::Text,
-    workload::{Target, Workload},
+    answer::{Phase, Workload},
+    object::{MACHINE, ObjectRef, Text},
+    store::TreeId,
+    workload::InspectionTarget,
 };
 
 /// A finding holds for one phase of the Machine with one uid.
@@ -25,7 +25,7 @@ type Findings = HashMap<Key, Arc<Workload>>;
 #[derive(Default)]
 pub struct Workloads(Mutex<Option<Findings>>);
 
-fn key(target: &Target) -> Key {
+fn key(target: &InspectionTarget) -> Key {
     (target.machine.id.clone(), target.machine.uid.clone(), target.phase)
 }
 
@@ -49,15 +49,15 @@ impl Fleet {
     }
 
     /// The Machines to inspect, by cluster. Findings on any others are dropped.
-    pub fn workload_targets(&self) -> BTreeMap<FamilyId, Vec<Target>> {
+    pub fn workload_targets(&self) -> BTreeMap<TreeId, Vec<InspectionTarget>> {
         let view = self.view();
-        let family_id = |(target, cluster): &(ObjectRef, Text)| {
-            Some(FamilyId::new(target.namespace.clone()?, cluster.clone()))
+        let tree_id = |(target, cluster): &(ObjectRef, Text)| {
+            Some(TreeId::new(target.namespace.clone()?, cluster.clone()))
         };
-        let deleting: BTreeSet<_> = view.deletions.keys().filter_map(family_id).collect();
-        let targets_in = |id: FamilyId| {
-            let family = &view.report(&id)?.report.family;
-            let targets: Vec<_> = (0..family.nodes.len()).filter_map(|at| Target::at(family, at)).collect();
+        let deleting: BTreeSet<_> = view.deletions.keys().filter_map(tree_id).collect();
+        let targets_in = |id: TreeId| {
+            let tree = &view.report(&id)?.report.tree;
+            let targets: Vec<_> = tree.positions().filter_map(|at| InspectionTarget::at(tree, at)).collect();
             (!targets.is_empty()).then_some((id, targets))
         };
         let by_cluster: BTreeMap<_, _> = deleting.into_iter().filter_map(targets_in).collect();
@@ -67,29 +67,29 @@ impl Fleet {
     }
 
     /// `None` unless inspection is on, and this is a Machine in a drain or a volume wait.
-    pub fn workload_target(&self, id: &ObjectRef) -> Option<Target> {
+    pub fn workload_target(&self, id: &ObjectRef) -> Option<InspectionTarget> {
         if !id.is(&MACHINE) || !self.inspects_workloads() {
             return None;
         }
         let view = self.view();
-        let family = &view.report(&self.family_of(id)?)?.report.family;
-        Target::at(family, family.position(id)?)
+        let tree = &view.report(&self.tree_of(id)?)?.report.tree;
+        InspectionTarget::at(tree, tree.position(id)?)
     }
 
     /// The latest finding, or one that says that the first is pending.
-    pub fn workload(&self, target: &Target) -> Arc<Workload> {
+    pub fn workload(&self, target: &InspectionTarget) -> Arc<Workload> {
         let found = self.findings().as_ref().and_then(|findings| findings.get(&key(target)).cloned());
         found.unwrap_or_else(|| Arc::new(Workload::pending()))
     }
 
     /// Wakes the cluster's streams if more than the time has changed.
-    pub fn put_workload(&self, target: &Target, workload: Workload) {
+    pub fn put_workload(&self, target: &InspectionTarget, workload: Workload) {
         let workload = Arc::new(workload);
         let previous = self.findings().get_or_insert_default().insert(key(target), workload.clone());
         let redated =
             previous.map(|it| Workload { inspected_at: workload.inspected_at, ..Arc::unwrap_or_clone(it) });
         if redated.as_ref() != Some(&workload) {
-            self.signals.wake_family(&target.cluster);
+            self.signals.wake_tree(&target.cluster);
         }
     }
 }

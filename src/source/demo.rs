@@ -11,10 +11,7 @@ use tokio::{sync::mpsc, time::Instant};
 
 use super::{Source, files::Dump};
 use crate::{
-    domain::{
-        decode::Decoder,
-        workload::{Workload, contents::Contents},
-    },
+    domain::{answer::Workload, object::decode::Decoder, workload::WorkloadObjects},
     fleet::{Change, Engine, Fleet, Settings},
 };
 
@@ -87,7 +84,7 @@ fn inspect_workloads(fleet: &Fleet, decoder: &Decoder, now: Timestamp) -> Result
         for (_, packed) in WORKLOADS.iter().filter(|(namespace, _)| target.cluster.namespace == *namespace) {
             let mut list: Value = serde_saphyr::from_str(&unpack(packed)?)?;
             move_in_time(&mut list, decoder, target.machine.newest_time().unwrap_or(now));
-            fleet.put_workload(target, Workload::of(target, &Contents::from_list(&list)?, now));
+            fleet.put_workload(target, Workload::of(target, &WorkloadObjects::from_list(&list)?, now));
         }
     }
     Ok(())

@@ -19,10 +19,8 @@ use jiff::Timestamp;
 use super::Source;
 use crate::{
     domain::{
-        decode::Decoder,
-        ids::{Class, ObjectRef},
-        object::Object,
-        sight::{Scope, Sight},
+        object::{Class, Object, ObjectRef, decode::Decoder, keys},
+        store::{Coverage, Scope},
     },
     fleet::{Change, Engine, Settings, SnapshotHeader},
 };
@@ -104,10 +102,8 @@ impl Dump {
     pub fn diagnose(self, settings: Settings) -> Result<Engine> {
         let is_cluster_api =
             |scope: &Scope| scope.kind.is_cluster_api() || Class::of(&scope.kind) == Class::Installation;
-        let has_members = self
-            .objects
-            .values()
-            .any(|object| object.cluster.is_some() || object.labels.has(crate::domain::keys::PROVIDER));
+        let has_members =
+            self.objects.values().any(|object| object.cluster.is_some() || object.labels.has(keys::PROVIDER));
         if self.headers.is_empty() && !has_members && !self.listed.iter().any(is_cluster_api) {
             bail!("the input has no Cluster API objects; dump them with: kubectl get cluster-api -A -o yaml");
         }
@@ -121,9 +117,10 @@ impl Dump {
 
     pub fn into_changes(self, now: Timestamp) -> impl Iterator<Item = Change> {
         let recorded = self.headers.into_iter().flat_map(|header| header.coverage);
-        let sights = recorded.chain(self.listed.into_iter().map(move |scope| (scope, Sight::current(now))));
-        sights
-            .map(|(scope, sight)| Change::Recorded(scope, sight))
+        let coverages =
+            recorded.chain(self.listed.into_iter().map(move |scope| (scope, Coverage::current(now))));
+        coverages
+            .map(|(scope, coverage)| Change::Recorded(scope, coverage))
             .chain(self.objects.into_values().map(Change::Applied))
     }
 }

@@ -23,8 +23,11 @@ use tokio::{
 
 use super::Source;
 use crate::{
-    domain::{decode::Decoder, ids::CRD, sight::Scope, text::Text},
-    fleet::{Change, Engine, Fleet, Need, Needs, Reach, Settings},
+    domain::{
+        object::{CRD, Text, decode::Decoder},
+        store::Scope,
+    },
+    fleet::{Change, Engine, Fleet, PlannedRead, Reach, ReadPlan, Settings},
 };
 
 /// How the live source finds out which kinds there are.
@@ -47,7 +50,7 @@ pub struct Options {
 }
 
 /// What every reading task shares.
-struct Reader {
+struct LiveSource {
     connection: Connection,
     options: Options,
     decoder: Decoder,
@@ -66,7 +69,7 @@ pub fn start(connection: Connection, options: Options, settings: Settings) -> an
         now: None,
         ..settings
     });
-    let (fleet, needs_rx) = (engine.fleet(), engine.needs());
+    let (fleet, plan_rx) = (engine.fleet(), engine.plan());
     let for_waits = connection.clone();
     fleet.set_live_read(Box::new(move |resource, id| {
         lookups::live_uid(for_waits.clone(), resource, id).boxed()
@@ -76,7 +79,7 @@ pub fn start(connection: Connection, options: Options, settings: Settings) -> an
     }
     Source::start(engine, |changes_tx| {
         let decoder = Decoder::new(options.reach.table.clone());
-        let reader = Reader {
+        let source = LiveSource {
             connection,
             options,
             decoder,
@@ -86,22 +89,22 @@ pub fn start(connection: Connection, options: Options, settings: Settings) -> an
             pace: Default::default(),
             neighbours: Default::default(),
         };
-        Arc::new(reader).supervise(needs_rx)
+        Arc::new(source).supervise(plan_rx)
     })
 }
 
-impl Reader {
+impl LiveSource {
     /// Keeps one task running for each read that the engine needs.
-    async fn supervise(self: Arc<Self>, mut needs_rx: Receiver<Needs>) -> anyhow::Error {
+    async fn supervise(self: Arc<Self>, mut plan_rx: Receiver<ReadPlan>) -> anyhow::Error {
         let mut tasks = JoinSet::new();
         tasks.spawn(self.clone().heartbeat());
-        tasks.spawn(self.clone().confirm_claims(needs_rx.clone()));
+        tasks.spawn(self.clone().confirm_absences(plan_rx.clone()));
         if self.options.inspect_workloads {
             tasks.spawn(self.clone().inspect_workloads());
         }
-        let mut running: BTreeMap<Scope, (Need, AbortHandle)> = BTreeMap::new();
+        let mut running: BTreeMap<Scope, (PlannedRead, AbortHandle)> = BTreeMap::new();
         loop {
-            let reads = needs_rx.borrow_and_update().reads.clone();
+            let reads = plan_rx.borrow_and_update().reads.clone();
             for (_, (_, task)) in running.extract_if(.., |scope, (need, _)| reads.get(scope) != Some(need)) {
                 task.abort();
             }
@@ -111,7 +114,7 @@ impl Reader {
                 });
             }
             tokio::select! {
-                changed = needs_rx.changed() => if changed.is_err() {
+                changed = plan_rx.changed() => if changed.is_err() {
                     return anyhow!("the engine has stopped");
                 },
                 Some(Err(ended)) = tasks.join_next() => if ended.is_panic() {
@@ -121,7 +124,7 @@ impl Reader {
         }
     }
 
-    async fn read(self: Arc<Self>, scope: Scope, need: Need) {
+    async fn read(self: Arc<Self>, scope: Scope, need: PlannedRead) {
         if scope.name.is_some() {
             return self.poll(scope, need.resource).await;
         }

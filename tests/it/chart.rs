@@ -4,7 +4,7 @@ mod release;
 
 use std::collections::BTreeSet;
 
-use capi_status::domain::table::ProviderTable;
+use capi_status::domain::providers::ProviderTable;
 use release::*;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;

@@ -1,7 +1,7 @@
 //! `--from-file` on what people really have.
 
 use capi_status::{
-    domain::decode::Decoder,
+    domain::object::decode::Decoder,
     fleet::Settings,
     source::files::{self, Dump},
 };

@@ -4,6 +4,7 @@
 mod support;
 
 mod access;
+mod architecture;
 mod browser;
 mod cases;
 mod chart;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use capi_status::{
-    domain::{decode::Decoder, deletion::Deletion},
+    domain::{answer::Deletion, diagnosis::members, object::decode::Decoder},
     fleet::{ClusterFilter, DeletionFilter, Engine, Fleet, Paging, Settings, Visible},
     source::files::Dump,
 };
@@ -31,9 +31,9 @@ pub fn deletions(fleet: &Fleet) -> Vec<Arc<Deletion>> {
 pub fn answers(fleet: &Fleet) -> Value {
     let view = fleet.view();
     let clusters = view.clusters(&ClusterFilter::default(), &ALL, &Visible::All).unwrap().items;
-    let tree = |family: &Arc<_>| capi_status::domain::member::Member::list(family, None);
+    let listed = |tree: &Arc<_>| members(tree, None);
     json!({
-        "trees": clusters.iter().map(|cluster| cluster.family.as_ref().map(tree)).collect::<Vec<_>>(),
+        "trees": clusters.iter().map(|cluster| cluster.tree.as_ref().map(listed)).collect::<Vec<_>>(),
         "clusters": clusters,
         "deletions": deletions(fleet),
         "leftovers": view.leftovers(None, None, &ALL, &Visible::All).unwrap().items,

@@ -4,13 +4,9 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use capi_status::{
     domain::{
-        decode::Decoder,
-        deletion::DeletionState,
-        drain::{Drain, PodReason},
-        ids::{DEPLOYMENT, EVENT, SECRET},
-        node_wait::NameList,
-        sight::{Scope, Sight},
-        volumes::Volumes,
+        answer::{DeletionState, Drain, NameList, PodReason, Volumes},
+        object::{DEPLOYMENT, EVENT, SECRET, decode::Decoder},
+        store::{Coverage, Scope},
     },
     fleet::{Change, Engine, Settings},
 };
@@ -85,7 +81,7 @@ fn engine_with(crds: &[Value]) -> Engine {
     let kinds = crds.iter().filter_map(|crd| Some(decoder.decode(crd).ok()?.crd()?.kind()));
     let kinds = kinds.chain([&*DEPLOYMENT, &EVENT, &SECRET].map(Clone::clone));
     let mut engine = Engine::new(Settings::default());
-    engine.step(kinds.map(|kind| Change::Recorded(Scope::all(&kind), Sight::current(now()))), now());
+    engine.step(kinds.map(|kind| Change::Recorded(Scope::all(&kind), Coverage::current(now()))), now());
     engine
 }
 

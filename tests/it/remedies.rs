@@ -2,10 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use capi_status::domain::{
-    deletion::{Blocker, Cause, Deletion},
-    remedy::Remedy,
-};
+use capi_status::domain::answer::{Blocker, Cause, Deletion, Remedy};
 use futures::future::join_all;
 use serde_json::{Value, json};
 

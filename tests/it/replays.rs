@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use capi_status::{
     domain::{
-        decode::{Decoder, encode},
-        deletion::Cause,
-        ids::{DEPLOYMENT, EVENT},
-        sight::{Scope, Sight},
+        answer::Cause,
+        object::{DEPLOYMENT, EVENT, decode::Decoder, encode::encode},
+        store::{Coverage, Scope},
     },
     fleet::{Change, Engine, Settings},
     source::files::Dump,
@@ -117,8 +116,8 @@ impl Replay {
         let kinds = objects
             .filter_map(|(_, object)| Some(object.crd()?.kind()))
             .chain([DEPLOYMENT.clone(), EVENT.clone()]);
-        let sights: Vec<_> =
-            kinds.map(|kind| Change::Recorded(Scope::all(&kind), Sight::current(start))).collect();
+        let coverages: Vec<_> =
+            kinds.map(|kind| Change::Recorded(Scope::all(&kind), Coverage::current(start))).collect();
         let mut replay = Self {
             engine: Engine::new(Settings { hold: Settings::HOLD, ..Settings::default() }),
             start,
@@ -126,7 +125,7 @@ impl Replay {
         };
         let before: Vec<_> =
             recording.trace_until(Mark::Deleted).iter().filter_map(|row| replay.change(row)).collect();
-        replay.engine.step(sights.into_iter().chain(before), start);
+        replay.engine.step(coverages.into_iter().chain(before), start);
         replay
     }
 

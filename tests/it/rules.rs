@@ -312,11 +312,11 @@ fn a_timeout_reads_the_same_in_both_versions() {
 #[test]
 fn a_users_provider_table_adds_to_the_built_in_one() {
     use capi_status::{
-        domain::{decode::Decoder, table::ProviderTable},
+        domain::{object::decode::Decoder, providers::ProviderTable},
         source::files::Dump,
     };
     let entry = "- {name: mine, foreignFinalizers: [{name: backup.example.com/*, owner: the backup team}]}";
-    let decoder = Decoder::new(ProviderTable::built_in().extended(entry).unwrap().into());
+    let decoder = Decoder::new(std::sync::Arc::new(ProviderTable::built_in().extended(entry).unwrap()));
     let mut dump = Dump::default();
     dump.add(Recording::named("control-plane-infra-finalizer").snapshot_yaml().as_bytes(), &decoder).unwrap();
     assert!(

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, pin::pin, process::Command, sync::Arc};
 
 use capi_status::{
-    domain::decode::Decoder,
+    domain::object::decode::Decoder,
     fleet::{self, Code, ConditionFilter, Visible},
 };
 use futures::{FutureExt, StreamExt};
@@ -135,7 +135,7 @@ async fn a_slow_reader_skips_to_the_newest_state_and_is_told_when_it_lost_change
     let recording = Recording::named("cluster-finalizer");
     let mut engine = diagnose(recording.objects(), None);
     let (fleet, decoder) = (engine.fleet(), Decoder::default());
-    let id = fleet.family_of(&decoder.decode(recording.object("Cluster", "prod")).unwrap().id).unwrap();
+    let id = fleet.tree_of(&decoder.decode(recording.object("Cluster", "prod")).unwrap().id).unwrap();
     let filter = ConditionFilter { r#type: Some("Tick".into()), ..ConditionFilter::default() };
     let mut unread = pin!(fleet.condition_changes(filter.clone(), Visible::All).unwrap());
     let mut attentive = pin!(fleet.condition_changes(filter, Visible::All).unwrap());

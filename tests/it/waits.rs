@@ -129,7 +129,7 @@ async fn waiters_share_the_one_live_read_that_confirms_gone() {
     };
 
     use capi_status::{
-        domain::decode::Decoder,
+        domain::object::decode::Decoder,
         fleet::{self, Goal, WaitOutcome, WaitRequest},
     };
     use futures::{FutureExt, StreamExt, future::join_all};

@@ -1,6 +1,6 @@
 //! Which Pods and volumes count, without a server.
 
-use capi_status::domain::workload::{Workload, contents::Contents};
+use capi_status::domain::{answer::Workload, workload::WorkloadObjects};
 use serde_json::{Value, json};
 
 use crate::{offline::diagnose, support::Recording, workload::reasons};
@@ -12,7 +12,7 @@ fn inspect(recording: &str, objects: &[Value]) -> Value {
     let fleet = diagnose(Recording::named(recording).objects(), None).fleet();
     let target = fleet.workload_targets().into_values().flatten().next().unwrap();
     let list = json!({"items": objects}).to_string().replace("$NODE", &target.node);
-    let contents = Contents::from_list(&serde_json::from_str(&list).unwrap()).unwrap();
+    let contents = WorkloadObjects::from_list(&serde_json::from_str(&list).unwrap()).unwrap();
     json!(Workload::of(&target, &contents, fleet.now()))
 }
 

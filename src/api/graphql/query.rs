@@ -7,15 +7,12 @@ use async_graphql::{ComplexObject, Context, Object, OutputType};
 use super::{Result, charge, session};
 use crate::{
     domain::{
-        cluster::Cluster,
-        common_cause::CommonCause,
-        condition::Verdict,
-        deletion::{Deletion, DeletionState},
-        family::Role,
-        member::{Member, ObjectStatus},
-        provider::Provider,
-        report::Leftovers,
-        text::Text,
+        answer::{
+            Cluster, CommonCause, Deletion, DeletionState, Leftovers, Member, ObjectStatus, Provider, Verdict,
+        },
+        diagnosis::members,
+        object::Text,
+        store::Role,
     },
     fleet::{ClusterFilter, DeletionFilter, KindCoverage, Page, Paging, Summary},
 };
@@ -147,12 +144,12 @@ impl Cluster {
     /// Its Machines, those of the control plane first.
     async fn machines(&self, context: &Context<'_>) -> Result<Vec<Member>> {
         charge(context, self.machine_count)?;
-        Ok(self.family.as_ref().map(|family| Member::list(family, Some(Role::Machine))).unwrap_or_default())
+        Ok(self.tree.as_ref().map(|tree| members(tree, Some(Role::Machine))).unwrap_or_default())
     }
 
     /// The whole object tree as a list: the Cluster first, and each member after its parent.
     async fn tree(&self, context: &Context<'_>) -> Result<Vec<Member>> {
-        charge(context, self.family.as_ref().map_or(0, |family| family.nodes.len()))?;
-        Ok(self.family.as_ref().map(|family| Member::list(family, None)).unwrap_or_default())
+        charge(context, self.tree.as_ref().map_or(0, |tree| tree.entries.len()))?;
+        Ok(self.tree.as_ref().map(|tree| members(tree, None)).unwrap_or_default())
     }
 }

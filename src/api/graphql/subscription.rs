@@ -8,7 +8,7 @@ use futures::{Stream, TryStreamExt};
 use super::{Result, query::text, session};
 use crate::{
     api::session::{Updates, WaitArguments},
-    domain::provider::Provider,
+    domain::answer::Provider,
     fleet::{ClusterUpdate, ClustersUpdate, ConditionChange, ConditionFilter, DeletionsUpdate, WaitUpdate},
 };
 

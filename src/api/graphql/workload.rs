@@ -5,7 +5,10 @@ use std::sync::Arc;
 use async_graphql::{ComplexObject, Context, ErrorExtensions};
 
 use super::{charge, session};
-use crate::domain::{deletion::Blocker, ids::GroupKind, member::Member, workload::Workload};
+use crate::domain::{
+    answer::{Blocker, Member, Workload},
+    object::GroupKind,
+};
 
 type Field = Option<async_graphql::Result<Arc<Workload>>>;
 

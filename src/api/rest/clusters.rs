@@ -13,7 +13,12 @@ use utoipa::IntoParams;
 use super::{Answer, Path, Query};
 use crate::{
     api::{Problem, Session},
-    domain::{cluster::Cluster, condition::Verdict, family::Role, member::Member, text::Text},
+    domain::{
+        answer::{Cluster, Member, Verdict},
+        diagnosis::members,
+        object::Text,
+        store::Role,
+    },
     fleet::{ClusterFilter, Code, Page, Paging, Published},
 };
 
@@ -105,7 +110,7 @@ pub struct Members {
 impl Members {
     fn of(Published { report, .. }: &Published, role: Option<Role>) -> Self {
         Self {
-            items: Member::list(&report.family, role),
+            items: members(&report.tree, role),
             stale_since: report.cluster.as_ref().and_then(|cluster| cluster.stale_since),
         }
     }

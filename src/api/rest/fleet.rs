@@ -9,11 +9,8 @@ use super::{Answer, List, Query};
 use crate::{
     api::Session,
     domain::{
-        common_cause::CommonCause,
-        deletion::{Deletion, DeletionState},
-        provider::Provider,
-        report::Leftovers,
-        text::Text,
+        answer::{CommonCause, Deletion, DeletionState, Leftovers, Provider},
+        object::Text,
     },
     fleet::{Code, DeletionFilter, KindCoverage, Page, Paging, Summary},
 };

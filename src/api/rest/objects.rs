@@ -7,7 +7,10 @@ use utoipa::IntoParams;
 use super::{Answer, List, Path, Query};
 use crate::{
     api::Session,
-    domain::{ids::ObjectRef, member::ObjectStatus, text::Text},
+    domain::{
+        answer::ObjectStatus,
+        object::{ObjectRef, Text},
+    },
     fleet::Code,
 };
 

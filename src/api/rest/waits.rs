@@ -11,7 +11,7 @@ use utoipa::{IntoParams, IntoResponses};
 use super::{Path, Query, clusters::ClusterPath, objects::ObjectPath, watch::as_events};
 use crate::{
     api::{Problem, Session, problem::respond, session::WaitArguments, streams::accepts_event_stream},
-    domain::text::Text,
+    domain::object::Text,
     fleet::{WaitOutcome, WaitUpdate},
 };
 

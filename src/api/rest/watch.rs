@@ -8,7 +8,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::{List, Query};
 use crate::{
     api::{Problem, Session, streams::event_stream},
-    domain::text::Text,
+    domain::object::Text,
     fleet::{Code, ConditionFilter, Result},
 };
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Json;
 
 use super::{Answer, Path, objects::ObjectPath};
-use crate::{api::Session, domain::workload::Workload};
+use crate::{api::Session, domain::answer::Workload};
 
 /// Get what the workload cluster shows of a Machine's drain or volume wait
 ///

@@ -13,7 +13,7 @@ use tower::ServiceExt;
 use crate::{
     api::{self, Api, BrowserPolicy, limits},
     cli::{target::Target, terminal},
-    domain::{table::ProviderTable, text::Text},
+    domain::{object::Text, providers::ProviderTable},
     fleet::{Fleet, Reach, Settings},
     source::{Source, kubernetes},
 };

@@ -1,16 +1,11 @@
 //! Blockers: where each is in the tree, then its evidence and remedies. Like ones are explained once.
 
 use console::Style;
-use foldhash::HashMap;
 
 use super::{BAD, BOLD, COMMAND, DIM, PLAIN, Sheet, WARNING, in_words, span, spelled, tree::Tree};
 use crate::{
     cli::program,
-    domain::{
-        deletion::{Blocker, Deletion, Evidence, EvidenceSource, Risk},
-        message::{count, named},
-        remedy::{self, Remedy},
-    },
+    domain::answer::{Blocker, Deletion, Evidence, EvidenceSource, Remedy, Risk, command, count, named},
 };
 
 const GROUPS_SHOWN: usize = 6;
@@ -24,16 +19,11 @@ pub(super) fn urgency(stuck: bool) -> Style {
 impl Sheet {
     /// Worst first, as they come.
     pub(super) fn groups<'a>(&self, blockers: &'a [Blocker]) -> Vec<Vec<&'a Blocker>> {
-        let (mut groups, mut positions) = (Vec::<Vec<_>>::new(), HashMap::default());
-        for blocker in blockers {
-            let what = blocker.culprit.as_ref().unwrap_or(&blocker.message);
-            let position = *positions.entry((blocker.cause, &blocker.kind, what)).or_insert(groups.len());
-            match groups.get_mut(position).filter(|_| !self.full) {
-                Some(group) => group.push(blocker),
-                None => groups.push(vec![blocker]),
-            }
+        if self.full {
+            blockers.iter().map(|blocker| vec![blocker]).collect()
+        } else {
+            Blocker::group_alike(blockers)
         }
-        groups
     }
 
     /// The blockers whose evidence and remedies will be shown.
@@ -163,5 +153,5 @@ impl Sheet {
 pub(super) fn why(kind: &str, name: &str, namespace: Option<&str>) -> String {
     let target = format!("{}/{name}", kind.to_lowercase());
     let words = program().split(' ').chain(["why", target.trim_start_matches("cluster/")]);
-    remedy::command(words.chain(namespace.into_iter().flat_map(|namespace| ["-n", namespace])))
+    command(words.chain(namespace.into_iter().flat_map(|namespace| ["-n", namespace])))
 }

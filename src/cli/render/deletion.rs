@@ -1,10 +1,7 @@
 //! One deletion, in full or in brief.
 
 use super::{BAD, BOLD, GOOD, PLAIN, Sheet, WARNING, in_words, spelled};
-use crate::domain::{
-    deletion::{Deletion, DeletionState},
-    message::{count, named},
-};
+use crate::domain::answer::{Deletion, DeletionState, count, named};
 
 const BRIEF_GROUPS: usize = 3;
 

@@ -3,13 +3,7 @@
 use console::Style;
 
 use super::{BAD, BOLD, DIM, GOOD, PLAIN, Sheet, WARNING, spelled};
-use crate::domain::{
-    cluster::Cluster,
-    condition::Verdict,
-    member::ObjectStatus,
-    message::{count, one_line},
-    report::{Leftover, Leftovers},
-};
+use crate::domain::answer::{Cluster, Leftover, Leftovers, ObjectStatus, Verdict, count, one_line};
 
 const LEFTOVERS_SHOWN: usize = 30;
 

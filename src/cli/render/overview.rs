@@ -3,11 +3,7 @@
 use super::{BOLD, PLAIN, Sheet, WARNING, blockers::urgency, in_words, place, spelled};
 use crate::{
     cli::why::Overview,
-    domain::{
-        common_cause::CommonCause,
-        deletion::DeletionState,
-        message::{count, named},
-    },
+    domain::answer::{CommonCause, DeletionState, count, named},
 };
 
 const CAUSES_SHOWN: usize = 5;

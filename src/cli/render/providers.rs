@@ -3,7 +3,7 @@
 use console::measure_text_width;
 
 use super::{BAD, BOLD, GOOD, PLAIN, Sheet, WARNING, in_words};
-use crate::domain::{message::count, provider::Provider};
+use crate::domain::answer::{Provider, count};
 
 const BLOCKED_SHOWN: usize = 10;
 const HEADINGS: [&str; 6] = ["NAME", "NAMESPACE", "HEALTH", "AVAILABLE", "VERSION", "INSTALLER"];

@@ -3,7 +3,7 @@
 use console::Style;
 
 use super::{DIM, PLAIN, Sheet};
-use crate::domain::ids::ObjectRef;
+use crate::domain::object::ObjectRef;
 
 #[derive(Default)]
 pub struct Tree<'a> {

@@ -2,7 +2,7 @@
 
 use super::{BAD, GOOD, PLAIN, Sheet, deletion, objects_left, spelled};
 use crate::{
-    domain::message::{count, named},
+    domain::answer::{count, named},
     fleet::{WaitOutcome, WaitUpdate},
 };
 

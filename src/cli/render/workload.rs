@@ -1,7 +1,7 @@
 //! What the workload cluster shows of a drain or a volume wait.
 
 use super::{PLAIN, Sheet, WARNING, in_words};
-use crate::domain::workload::{
+use crate::domain::answer::{
     AttachedVolumes, BudgetState, Workload, WorkloadPod, WorkloadPodReason, WorkloadState,
 };
 

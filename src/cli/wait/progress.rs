@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use crate::{
     cli::{render, terminal},
-    domain::message::one_line,
+    domain::answer::one_line,
     fleet::WaitUpdate,
 };
 

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{
-    BudgetState, Target, WorkloadPod, WorkloadPodReason as Reason,
-    contents::{Budget, Contents, Node, Pod, Rule},
+    inspection_target::InspectionTarget,
+    objects::{Budget, Node, Pod, Rule, WorkloadObjects},
 };
+use crate::domain::answer::{BudgetState, WorkloadPod, WorkloadPodReason};
 
 const DRAIN_LABEL: &str = "cluster.x-k8s.io/drain";
 /// On an unreachable Node, Cluster API ignores a Pod that is more than one whole second overdue.
@@ -31,7 +32,11 @@ impl Behavior {
 }
 
 /// What the drain does with a Pod, and what says so.
-pub fn behavior(pod: &Pod, target: &Target, contents: &Contents) -> (Behavior, Option<String>) {
+pub fn behavior(
+    pod: &Pod,
+    target: &InspectionTarget,
+    contents: &WorkloadObjects,
+) -> (Behavior, Option<String>) {
     let metadata = &pod.metadata;
     let controller = metadata.owner_references.iter().find(|owner| owner.controller);
     let daemon_set = controller.filter(|owner| {
@@ -59,7 +64,7 @@ fn by_label(pod: &Pod) -> Option<(Behavior, String)> {
     Some((behavior, format!("label {DRAIN_LABEL}={value}")))
 }
 
-fn by_rule(pod: &Pod, target: &Target, contents: &Contents) -> Option<(Behavior, String)> {
+fn by_rule(pod: &Pod, target: &InspectionTarget, contents: &WorkloadObjects) -> Option<(Behavior, String)> {
     let namespace = contents.namespaces.iter().find(|it| it.metadata.name == pod.metadata.namespace);
     let namespace_labels = namespace.map(|it| it.metadata.labels.clone()).unwrap_or_default();
     let applies = |rule: &&Rule| {
@@ -84,10 +89,10 @@ fn any_or_empty<T>(entries: &[T], matches: impl FnMut(&T) -> bool) -> bool {
     entries.is_empty() || entries.iter().any(matches)
 }
 
-pub fn on_node(
-    target: &Target,
+pub fn pods_on_node(
+    target: &InspectionTarget,
     node: &Node,
-    contents: &Contents,
+    contents: &WorkloadObjects,
     now: Timestamp,
 ) -> (Vec<WorkloadPod>, Vec<BudgetState>) {
     let judge = |pod: &Pod| match pod.metadata.deletion_timestamp {
@@ -105,10 +110,10 @@ pub fn on_node(
         let budgets: Vec<_> =
             contents.budgets.iter().filter(|budget| is_evicted && budget.covers(pod)).collect();
         let reason = match behavior {
-            Behavior::Skip => Reason::Skipped,
-            _ if is_evicted && pod.metadata.deletion_timestamp.is_some() => Reason::Terminating,
-            _ if behavior.order() != turn => Reason::Queued,
-            Behavior::WaitCompleted => Reason::WaitingForCompletion,
+            Behavior::Skip => WorkloadPodReason::Skipped,
+            _ if is_evicted && pod.metadata.deletion_timestamp.is_some() => WorkloadPodReason::Terminating,
+            _ if behavior.order() != turn => WorkloadPodReason::Queued,
+            Behavior::WaitCompleted => WorkloadPodReason::WaitingForCompletion,
             Behavior::Evict { .. } => eviction(pod, &budgets),
         };
         states.extend(budgets.iter().map(|it| ((&it.metadata.namespace, &it.metadata.name), it.state())));
@@ -127,12 +132,12 @@ pub fn on_node(
 }
 
 /// How the API server answers an eviction.
-fn eviction(pod: &Pod, budgets: &[&Budget]) -> Reason {
+fn eviction(pod: &Pod, budgets: &[&Budget]) -> WorkloadPodReason {
     match budgets {
-        _ if pod.is_finished() || pod.status.phase == "Pending" => Reason::Evictable,
-        [_, _, ..] => Reason::SeveralBudgets,
-        [budget] if !budget.allows(pod) => Reason::DisruptionBudget,
-        _ => Reason::Evictable,
+        _ if pod.is_finished() || pod.status.phase == "Pending" => WorkloadPodReason::Evictable,
+        [_, _, ..] => WorkloadPodReason::SeveralBudgets,
+        [budget] if !budget.allows(pod) => WorkloadPodReason::DisruptionBudget,
+        _ => WorkloadPodReason::Evictable,
     }
 }
 

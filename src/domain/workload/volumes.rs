@@ -3,12 +3,17 @@
 use std::collections::BTreeSet;
 
 use super::{
-    AttachedVolumes, DetachError, Target,
-    contents::{Attachment, Contents, Node, Volume},
+    inspection_target::InspectionTarget,
+    objects::{Attachment, Node, Volume, WorkloadObjects},
     pods::{Behavior, behavior},
 };
+use crate::domain::answer::{AttachedVolumes, DetachError};
 
-pub fn on_node(target: &Target, node: &Node, contents: &Contents) -> AttachedVolumes {
+pub fn volumes_on_node(
+    target: &InspectionTarget,
+    node: &Node,
+    contents: &WorkloadObjects,
+) -> AttachedVolumes {
     let attachments = || contents.attachments.iter().filter(|it| it.spec.node_name == node.metadata.name);
     let mut in_status: BTreeSet<_> = node.status.volumes_attached.iter().map(|it| it.name.clone()).collect();
     let mut in_attachments: BTreeSet<_> = attachments()
@@ -47,7 +52,7 @@ pub fn on_node(target: &Target, node: &Node, contents: &Contents) -> AttachedVol
     }
 }
 
-fn detach_error(attachment: &Attachment, contents: &Contents) -> Option<DetachError> {
+fn detach_error(attachment: &Attachment, contents: &WorkloadObjects) -> Option<DetachError> {
     let error = attachment.status.detach_error.as_ref()?;
     let name = attachment.spec.source.persistent_volume_name.as_ref();
     let volume = contents.volumes.iter().find(|volume| Some(&volume.metadata.name) == name);

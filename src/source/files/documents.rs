@@ -5,11 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
 use crate::{
-    domain::{
-        decode::Decoder,
-        ids::{GroupKind, group_of, version_of},
-        object::Object,
-    },
+    domain::object::{GroupKind, Object, decode::Decoder, group_of, version_of},
     fleet::{SNAPSHOT_FORMAT, SnapshotHeader},
 };
 

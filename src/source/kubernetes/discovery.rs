@@ -5,13 +5,11 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use kube::{api::ListParams, core::discovery::v2::APIGroupDiscovery};
 use serde_json::{Value, json};
 
-use super::{Reader, failure::Backoff, wire};
+use super::{LiveSource, failure::Backoff, wire};
 use crate::{
     domain::{
-        ids::CRD,
-        keys,
-        object::Object,
-        sight::{Gap, GapReason, Scope},
+        object::{CRD, Object, keys},
+        store::{Gap, GapReason, Scope},
     },
     fleet::{Change, Resource},
 };
@@ -19,7 +17,7 @@ use crate::{
 /// How long a new or removed kind can go unnoticed.
 const INTERVAL: Duration = Duration::from_secs(15);
 
-impl Reader {
+impl LiveSource {
     pub(super) async fn discover(&self, scope: Scope) {
         let resource = self.fleet.view().resource(&CRD).expect("CRDs are built in");
         let (mut backoff, mut lost) = (Backoff::default(), None);

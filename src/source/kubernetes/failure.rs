@@ -6,7 +6,7 @@ use kube::{core::Status, runtime::watcher};
 
 use super::Connection;
 use crate::{
-    domain::sight::{Gap, GapReason},
+    domain::store::{Gap, GapReason},
     fleet::Resource,
 };
 

@@ -15,7 +15,7 @@ use tokio::{
 };
 use tower::BoxError;
 
-use super::Reader;
+use super::LiveSource;
 
 const PAGE_DEADLINE: Duration = Duration::from_secs(90);
 /// Changes go unseen while a watch is being opened, so that must not take long unnoticed.
@@ -65,7 +65,7 @@ struct Guard {
 
 type Answer = Result<Response<UnsyncBoxBody<Bytes, kube::Error>>, BoxError>;
 
-impl Reader {
+impl LiveSource {
     /// Signals each watch that opens, and cuts it off when the API server falls silent.
     pub(super) fn guarded_client(&self, opened: Arc<Notify>) -> Client {
         let (client, pace) = (self.connection.client.clone(), self.pace.clone());

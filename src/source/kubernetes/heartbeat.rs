@@ -5,12 +5,12 @@ use std::{sync::Arc, time::Duration};
 use jiff::Timestamp;
 use tokio::time::{sleep, timeout};
 
-use super::Reader;
+use super::LiveSource;
 
 const INTERVAL: Duration = Duration::from_secs(3);
 const PATIENCE: Duration = Duration::from_secs(7);
 
-impl Reader {
+impl LiveSource {
     pub(super) async fn heartbeat(self: Arc<Self>) {
         let mut answered = Timestamp::now();
         loop {

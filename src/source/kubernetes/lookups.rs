@@ -9,17 +9,14 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use super::{Connection, Reader, wire};
+use super::{Connection, LiveSource, wire};
 use crate::{
     domain::{
-        ids::{CLUSTER, Class, ObjectRef},
-        keys,
-        object::Object,
-        scene::Claim,
-        sight::{Gap, Scope},
-        text::Text,
+        diagnosis::Absence,
+        object::{CLUSTER, Class, Object, ObjectRef, Text, keys},
+        store::{Gap, Scope},
     },
-    fleet::{Change, Needs, Resource},
+    fleet::{Change, ReadPlan, Resource},
 };
 
 pub(super) const DEADLINE: Duration = Duration::from_secs(5);
@@ -79,7 +76,7 @@ pub async fn live_uid(
     Ok(metadata.map(|metadata| metadata.uid.unwrap_or_default().into()))
 }
 
-impl Reader {
+impl LiveSource {
     /// Looks one object up again and again, for as long as a deletion depends on it.
     pub(super) async fn poll(&self, scope: Scope, resource: Resource) {
         let mut lost = None;
@@ -122,36 +119,38 @@ impl Reader {
     }
 
     /// Until the first answers, checks with live reads the findings that rest on an absence.
-    pub(super) async fn confirm_claims(self: Arc<Self>, mut needs_rx: watch::Receiver<Needs>) {
+    pub(super) async fn confirm_absences(self: Arc<Self>, mut plan_rx: watch::Receiver<ReadPlan>) {
         let mut tried = BTreeSet::new();
-        while !self.fleet.view().is_ready() && needs_rx.changed().await.is_ok() {
-            let claims: Vec<_> = needs_rx
+        while !self.fleet.view().is_ready() && plan_rx.changed().await.is_ok() {
+            let absences: Vec<_> = plan_rx
                 .borrow_and_update()
-                .claims
+                .absences
                 .iter()
-                .filter(|claim| tried.insert((*claim).clone()))
+                .filter(|absence| tried.insert((*absence).clone()))
                 .cloned()
                 .collect();
-            // Many claims miss the same object, which is read once, before any of their subjects.
+            // Many absences miss the same object, which is read once, before any of their subjects.
             let mut gone = BTreeSet::new();
-            for missing in claims.iter().filter_map(|claim| claim.missing.clone()).collect::<BTreeSet<_>>() {
+            for missing in
+                absences.iter().filter_map(|absence| absence.missing.clone()).collect::<BTreeSet<_>>()
+            {
                 if self.exists(&missing).await == Some(false) {
                     gone.insert(missing);
                 }
             }
-            let plausible: Vec<_> = claims
+            let plausible: Vec<_> = absences
                 .into_iter()
-                .filter(|claim| claim.missing.as_ref().is_none_or(|missing| gone.contains(missing)))
+                .filter(|absence| absence.missing.as_ref().is_none_or(|missing| gone.contains(missing)))
                 .collect();
             futures::stream::iter(plausible)
-                .for_each_concurrent(CONCURRENT_CONFIRMATIONS, |claim| self.confirm(claim))
+                .for_each_concurrent(CONCURRENT_CONFIRMATIONS, |absence| self.confirm(absence))
                 .await;
         }
     }
 
-    async fn confirm(&self, claim: Claim) {
-        if !self.fleet.view().is_ready() && self.exists(&claim.subject).await == Some(true) {
-            self.send(Change::Confirmed(claim)).await;
+    async fn confirm(&self, absence: Absence) {
+        if !self.fleet.view().is_ready() && self.exists(&absence.subject).await == Some(true) {
+            self.send(Change::Confirmed(absence)).await;
         }
     }
 

@@ -14,16 +14,14 @@ use tokio::{
 };
 
 use super::{
-    Reader,
+    LiveSource,
     failure::Backoff,
     wire::{self, Stored, Wire},
 };
 use crate::{
     domain::{
-        ids::{CLUSTER, CRD, Class},
-        keys,
-        object::LinkRole,
-        sight::{Gap, GapReason, Scope},
+        object::{CLUSTER, CRD, Class, LinkRole, keys},
+        store::{Gap, GapReason, Scope},
     },
     fleet::{Change, Resource},
 };
@@ -37,7 +35,7 @@ const FAILURES_BEFORE_RELIST: u32 = 3;
 /// A gap lets the first answers go out without that kind, which a passing failure is not worth.
 const FAILURES_BEFORE_FIRST_GAP: u32 = 2;
 
-impl Reader {
+impl LiveSource {
     /// Returns only if CRDs may not be listed, so that discovery can take over.
     pub(super) async fn watch(&self, scope: &Scope, resource: &Resource) {
         let (opened, relist) = (Arc::new(Notify::new()), Notify::new());

@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use crate::{
-    domain::{object::Object, text::Text},
+    domain::object::{Object, Text},
     fleet::Resource,
 };
 

@@ -15,13 +15,12 @@ use tokio::{
 };
 
 use self::remote::Remote;
-use super::{Reader, wire};
+use super::{LiveSource, wire};
 use crate::domain::{
-    ids::{CORE_GROUP, FamilyId, GroupKind, ObjectRef},
-    workload::{
-        Target, Workload, WorkloadState,
-        contents::{Contents, Rule},
-    },
+    answer::{Workload, WorkloadState},
+    object::{CORE_GROUP, GroupKind, ObjectRef},
+    store::TreeId,
+    workload::{InspectionTarget, Rule, WorkloadObjects},
 };
 
 /// From the end of one look into a cluster to the start of the next.
@@ -35,13 +34,13 @@ const PACE: Duration = Duration::from_millis(100);
 /// Why we could not look, in our own words: it never quotes a credential or a response.
 struct Failure(WorkloadState, String);
 
-impl Reader {
+impl LiveSource {
     pub(super) async fn inspect_workloads(self: Arc<Self>) {
         let mut changed_rx = self.fleet.watch_workload_targets();
         let turns = Arc::new(Semaphore::new(CONCURRENT_CLUSTERS));
         let mut looks = JoinSet::new();
         // `None` while a look is under way.
-        let mut last_looks: BTreeMap<FamilyId, Option<Instant>> = BTreeMap::new();
+        let mut last_looks: BTreeMap<TreeId, Option<Instant>> = BTreeMap::new();
         loop {
             let mut by_cluster = self.fleet.workload_targets();
             by_cluster.retain(|id, _| {
@@ -73,7 +72,7 @@ impl Reader {
         }
     }
 
-    async fn inspect(&self, targets: &[Target]) {
+    async fn inspect(&self, targets: &[InspectionTarget]) {
         let contents = self.contents(targets).await;
         let now = Timestamp::now();
         for target in targets {
@@ -86,7 +85,7 @@ impl Reader {
     }
 
     /// The targets are of one cluster.
-    async fn contents(&self, targets: &[Target]) -> Result<Contents, Failure> {
+    async fn contents(&self, targets: &[InspectionTarget]) -> Result<WorkloadObjects, Failure> {
         let remote = Remote::new(&self.kubeconfig(&targets[0].cluster.kubeconfig()).await?)?;
         let rules = self.drain_rules(&targets[0]).await?;
         timeout(DEADLINE, remote.read(targets, rules)).await.map_err(|_| {
@@ -115,7 +114,7 @@ impl Reader {
     }
 
     /// Without the rules we could blame a Pod that the drain skips, so not seeing them is a failure.
-    async fn drain_rules(&self, target: &Target) -> Result<Vec<Rule>, Failure> {
+    async fn drain_rules(&self, target: &InspectionTarget) -> Result<Vec<Rule>, Failure> {
         let resource = self.fleet.view().resource(&GroupKind::new(CORE_GROUP, "MachineDrainRule"));
         let Some(resource) = resource.filter(|_| !target.follows_v1_8()) else { return Ok(Vec::new()) };
         let failure = |why: &str| {

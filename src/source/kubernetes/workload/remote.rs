@@ -12,11 +12,8 @@ use serde::{Deserialize, de::DeserializeOwned};
 
 use super::{Failure, kubeconfig};
 use crate::domain::{
-    deletion::Phase,
-    workload::{
-        Target, WorkloadState,
-        contents::{Contents, Node, Pod, Rule},
-    },
+    answer::{Phase, WorkloadState},
+    workload::{InspectionTarget, Node, Pod, Rule, WorkloadObjects},
 };
 
 /// For all the answers of one look.
@@ -65,8 +62,12 @@ impl Remote {
     }
 
     /// Only what these Machines' phases and rules call for.
-    pub async fn read(&self, targets: &[Target], rules: Vec<Rule>) -> Result<Contents, Failure> {
-        let mut contents = Contents { rules, ..Contents::default() };
+    pub async fn read(
+        &self,
+        targets: &[InspectionTarget],
+        rules: Vec<Rule>,
+    ) -> Result<WorkloadObjects, Failure> {
+        let mut contents = WorkloadObjects { rules, ..WorkloadObjects::default() };
         let reads: Vec<_> = targets.iter().map(|target| self.node_and_pods(&target.node)).collect();
         let mut by_node = futures::stream::iter(reads).buffer_unordered(CONCURRENT_NODES);
         while let Some((nodes, pods)) = by_node.try_next().await? {

@@ -1,0 +1,84 @@
+//! A Cluster, as callers see it.
+
+use std::sync::Arc;
+
+use async_graphql::{ID, SimpleObject};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{
+    cluster_status::ClusterStatus, condition::Condition, deletion::Deletion, health::Health, risk::Risk,
+};
+use crate::domain::store::ClusterTree;
+
+/// A Cluster API Cluster.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[graphql(complex)]
+pub struct Cluster {
+    /// Its name.
+    pub name: String,
+    /// Its namespace.
+    pub namespace: String,
+    /// Tells this Cluster from an earlier or later one of the same name.
+    #[schema(value_type = String)]
+    pub uid: ID,
+    /// When it was created. Null if a file does not say.
+    pub created_at: Option<Timestamp>,
+    /// It is paused by spec.paused or by annotation, whatever its Paused condition says.
+    pub paused: bool,
+    /// The one word for a row in a list.
+    pub status: ClusterStatus,
+    /// How the whole cluster is doing.
+    pub health: Health,
+    /// How many Machines it has.
+    pub machine_count: usize,
+    /// Its conditions in one list, whichever format they were written in.
+    pub conditions: Vec<Condition>,
+    /// Its conditions in the v1beta1 format, as written.
+    pub legacy_conditions: Vec<Condition>,
+    /// Null if it refers to no control plane, or that object is gone.
+    pub control_plane: Option<ControlPlane>,
+    /// Null without a ClusterClass.
+    pub topology: Option<Topology>,
+    /// Null unless the Cluster is being deleted.
+    pub deleting: Option<Arc<Deletion>>,
+    /// The deletions of its members while the Cluster itself stays, as in a scale-down.
+    pub member_deletions: Vec<Arc<Deletion>>,
+    /// What would block a deletion started now. Of objects that lack the same thing, one of each kind is listed.
+    pub deletion_risks: Vec<Risk>,
+    /// Null while our view is current; else when we lost sight of something this answer rests on.
+    pub stale_since: Option<Timestamp>,
+    /// Its members are built from this on request. A client that has read the JSON has none.
+    #[serde(skip)]
+    #[graphql(skip)]
+    pub tree: Option<Arc<ClusterTree>>,
+}
+
+/// A Cluster's control plane.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ControlPlane {
+    /// Such as KubeadmControlPlane.
+    pub kind: String,
+    /// Its name.
+    pub name: String,
+    /// It answered at least once. Null if we cannot tell.
+    pub initialized: Option<bool>,
+    /// It works now. Null if its provider does not report that, or the report is frozen.
+    pub available: Option<bool>,
+    /// Its conditions in one list. A KubeadmControlPlane's legacy Available appears as Initialized.
+    pub conditions: Vec<Condition>,
+    /// Its conditions in the v1beta1 format, as written.
+    pub legacy_conditions: Vec<Condition>,
+}
+
+/// A Cluster's tie to its ClusterClass.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
+pub struct Topology {
+    /// The ClusterClass's name.
+    pub class: String,
+    /// False with the reason Deleting for the whole of a deletion, whatever the controller last wrote.
+    pub reconciled: Option<Condition>,
+}

@@ -1,0 +1,79 @@
+//! What a person can do about a blocker. Remedies are text: we never write to a cluster.
+
+use async_graphql::SimpleObject;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use utoipa::ToSchema;
+
+use crate::domain::object::{Object, ObjectRef};
+
+/// One way out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
+pub struct Remedy {
+    /// What to do.
+    pub description: String,
+    /// Ready to paste into a POSIX shell.
+    pub command: Option<String>,
+    /// What can be lost; null if nothing.
+    pub risk: Option<String>,
+}
+
+impl Remedy {
+    pub fn new(description: impl Into<String>) -> Self {
+        Self { description: description.into(), command: None, risk: None }
+    }
+
+    pub fn run(self, command: String) -> Self {
+        Self { command: Some(command), ..self }
+    }
+
+    pub fn risking(self, risk: impl Into<String>) -> Self {
+        Self { risk: Some(risk.into()), ..self }
+    }
+
+    /// Removes one finalizer. It fails if the list has changed, or the object is a new one of that name.
+    pub fn remove_finalizer(object: &Object, position: usize, leak: &str) -> Self {
+        let names: Vec<_> = object.finalizers.iter().map(|finalizer| &finalizer.name).collect();
+        let name = names[position];
+        let same_object = json!({"op": "test", "path": "/metadata/uid", "value": object.uid});
+        let same_list = json!({"op": "test", "path": "/metadata/finalizers", "value": names});
+        let remove = json!({"op": "remove", "path": format!("/metadata/finalizers/{position}")});
+        // A file written by hand has no uid.
+        let patch: Value =
+            (!object.uid.is_empty()).then_some(same_object).into_iter().chain([same_list, remove]).collect();
+        Self::new(format!("As a last resort, remove the finalizer {name}, and no other."))
+            .run(kubectl("patch", &object.id, &["--type=json", "-p", &patch.to_string()]))
+            .risking(leak)
+    }
+
+    pub fn remove_annotation(description: impl Into<String>, id: &ObjectRef, key: &str) -> Self {
+        Self::new(description).run(kubectl("annotate", id, &[&format!("{key}-")]))
+    }
+}
+
+/// A kubectl command on one object.
+pub fn kubectl(verb: &str, id: &ObjectRef, arguments: &[&str]) -> String {
+    // A kind or a name from a reference or a message must not pass for a flag.
+    let object =
+        format!("{}/{}", id.group_kind().to_string().trim_start_matches('-').to_lowercase(), id.name);
+    let namespace = id.namespace.iter().flat_map(|namespace| ["-n", namespace]);
+    command(
+        ["kubectl"]
+            .into_iter()
+            .chain(namespace)
+            .chain(verb.split(' '))
+            .chain([&*object])
+            .chain(arguments.iter().copied()),
+    )
+}
+
+/// Quotes each word. Control characters are replaced, since a terminal would act on them when pasted.
+pub fn command<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let quote = |word: &str| {
+        let word = word.replace(char::is_control, "?");
+        let is_plain_flag =
+            word.starts_with("--") && word.chars().all(|c| c.is_ascii_alphanumeric() || "-=".contains(c));
+        if is_plain_flag { word } else { shlex::try_quote(&word).expect("NUL was replaced").into_owned() }
+    };
+    words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,92 @@
+//! A deletion hook that has not been released. Hooks never time out.
+
+use crate::domain::{
+    answer::{Basis, Cause, Evidence, Phase, Remedy, command, kubectl, named, one_line},
+    diagnosis::{
+        conditions::delete_hook_report,
+        finding::Finding,
+        node_phase::{node_phase, will_drain},
+        subject::{Stage, Subject},
+    },
+    object::{HookStage, facts, keys},
+    store::Role,
+};
+
+pub fn find(subject: Subject) -> Option<Finding> {
+    let (context, object) = (subject.context, subject.object);
+    let stage = match subject.stage {
+        Stage::Deleting(step) if step.phase == Phase::BeforeDeleteHook => {
+            return before_cluster_delete(subject);
+        }
+        Stage::Deleting(step) if step.phase == Phase::PreDrainHook => HookStage::PreDrain,
+        Stage::Deleting(step) if step.phase == Phase::PreTerminateHook => HookStage::PreTerminate,
+        // Deleting a Cluster or a control plane skips the drain, and its hooks with it.
+        Stage::Later(target)
+            if object.has_hook(HookStage::PreDrain)
+                && (!object.is_deleting()
+                    || node_phase(context.tree, subject.at) == Some(Phase::PreDrainHook))
+                && !matches!(context.role(target), Role::Cluster | Role::ControlPlane)
+                && will_drain(context.tree, object) =>
+        {
+            HookStage::PreDrain
+        }
+        Stage::Later(_) => HookStage::PreTerminate,
+        _ => return None,
+    };
+    let hooks: Vec<&str> = object.hooks(stage).map(|key| &**key).collect();
+    let (reason, noun, start) = match stage {
+        _ if hooks.is_empty() => return None,
+        HookStage::PreDrain => ("WaitingForPreDrainHook", "pre-drain hook", facts::PRE_DRAIN_START),
+        _ => ("WaitingForPreTerminateHook", "pre-terminate hook", facts::PRE_TERMINATE_START),
+    };
+    let described = named(noun, hooks.iter().map(|key| key.split_once('/').map_or(*key, |(_, name)| name)));
+    let repair = Remedy::new(
+        "Repair the controller that set the hook; the annotation's value often names it. It then releases the hook itself.",
+    );
+    let remove = hooks.iter().map(|key| {
+        Remedy::remove_annotation(format!("Remove the hook {key}."), &object.id, key)
+            .risking("What the hook was to do before the Machine goes is skipped. If it removes an etcd member, quorum is at risk.")
+    });
+    Some(Finding {
+        since: object.parsed(start),
+        evidence: hooks.iter().map(|key| Evidence::annotation(object, key)).collect(),
+        remedies: [repair].into_iter().chain(remove).collect(),
+        culprit: Some(described.clone()),
+        ..Finding::new(Cause::LifecycleHook, reason, format!("held by {described}"))
+    })
+}
+
+/// Every Cluster with a topology passes through this step, so without a report it counts only by age.
+fn before_cluster_delete(subject: Subject) -> Option<Finding> {
+    let (context, cluster) = (subject.context, subject.object);
+    let report = delete_hook_report(cluster);
+    if report.is_none() && !context.has_reached(context.stuck_at(cluster, cluster.deleted?)) {
+        return None;
+    }
+    let words = report.map(|report| {
+        let message = report.message();
+        one_line(
+            message
+                .split_once("blocking delete: BeforeClusterDelete")
+                .map_or(message, |(_, rest)| rest.trim_start_matches([':', ' '])),
+        )
+    });
+    let message = match words.filter(|words| !words.is_empty()) {
+        Some(words) => format!("held by the BeforeClusterDelete hook: {words}"),
+        None => "held by the BeforeClusterDelete hook".into(),
+    };
+    Some(Finding {
+        basis: if report.is_some() || cluster.deleting_condition().is_some() { Basis::Observed } else { Basis::Inferred },
+        culprit: Some("hook BeforeClusterDelete".into()),
+        evidence: report.map(|report| Evidence::condition(cluster, report)).into_iter().collect(),
+        remedies: vec![
+            Remedy::new("Do what the runtime extension waits for, or repair it.")
+                .run(command(["kubectl", "get", "extensionconfigs.runtime.cluster.x-k8s.io"])),
+            subject.read_logs(),
+            Remedy::new("Skip the hook.")
+                .run(kubectl("annotate", &cluster.id, &[&format!("{}=", keys::OK_TO_DELETE)]))
+                .risking("The extension's clean-up is skipped, so what it removes, such as load balancers, can stay behind."),
+        ],
+        ..Finding::new(Cause::LifecycleHook, "WaitingForBeforeDeleteHook", message)
+    })
+}

@@ -1,0 +1,75 @@
+//! A pause, on one object or on the whole Cluster. The `Paused` condition lags, so it is not read.
+
+use crate::domain::{
+    answer::{Cause, Evidence, Remedy, kubectl},
+    diagnosis::{finding::Finding, subject::Subject},
+    object::{Class, Object, keys},
+    store::Role,
+};
+
+pub fn find(subject: Subject) -> Vec<Finding> {
+    let object = subject.object;
+    // Without its controller's finalizer an object simply goes, paused or not.
+    if !object.has_own_finalizer() {
+        return Vec::new();
+    }
+    let follows_cluster =
+        !matches!(subject.role(), Role::Part | Role::Bystander) || object.class == Class::IpAddressClaim;
+    let by_cluster = subject.context.tree.cluster().filter(|cluster| {
+        let pauses_claims = object.class == Class::IpAddressClaim && cluster.pause_annotation().is_some();
+        follows_cluster && (cluster.pauses_cluster() || pauses_claims)
+    });
+    let own = object.pause_annotation().filter(|_| object.class != Class::Cluster || by_cluster.is_none());
+    let own = own.map(|_| finding(subject, object));
+    own.into_iter()
+        .chain(by_cluster.map(|cluster| Finding {
+            holder: subject.context.tree.cluster_position(),
+            ..finding(subject, cluster)
+        }))
+        .collect()
+}
+
+fn finding(subject: Subject, paused: &Object) -> Finding {
+    let (mut means, mut evidence, mut remedies) = (Vec::new(), Vec::new(), Vec::new());
+    if paused.pauses_cluster() {
+        means.push("spec.paused".to_string());
+        evidence.push(Evidence::field(paused, "spec.paused", "true"));
+        let resume = kubectl("patch", &paused.id, &["--type=merge", "-p", r#"{"spec":{"paused":false}}"#]);
+        remedies.push(Remedy::new("Unpause the Cluster, once you know why it was paused.").run(resume));
+    }
+    if let Some(key) = paused.pause_annotation() {
+        means.push(format!("annotation {key}"));
+        evidence.push(Evidence::annotation(paused, key));
+        remedies.push(Remedy::remove_annotation(
+            "Unpause it, once you know why it was paused.",
+            &paused.id,
+            key,
+        ));
+    }
+    let mut message = format!("paused by {}", means.join(" and "));
+
+    // An interrupted move leaves spec.paused behind before it has marked anything.
+    let cluster = subject.context.tree.cluster().map(|cluster| &**cluster);
+    let marked = [paused, subject.object]
+        .into_iter()
+        .chain(cluster)
+        .find(|object| object.annotations.has(keys::DELETE_FOR_MOVE));
+    if marked.is_some() || paused.pauses_cluster() {
+        let risk = "If this is a copy left by clusterctl move, unpausing it can destroy the live cluster, \
+                    which another management cluster now runs.";
+        remedies.iter_mut().for_each(|remedy| remedy.risk = Some(risk.into()));
+        remedies.insert(0, Remedy::new("Check that no other management cluster runs this cluster."));
+    }
+    if let Some(marked) = marked {
+        message +=
+            "; it is a source copy left by clusterctl move, and unpausing it can destroy the live cluster";
+        evidence.push(Evidence::annotation(marked, keys::DELETE_FOR_MOVE));
+        remedies.insert(
+            1,
+            Remedy::new(
+                "If one does, leave this copy paused and run clusterctl move again to finish the move.",
+            ),
+        );
+    }
+    Finding { urgent: true, evidence, remedies, ..Finding::new(Cause::Paused, "Paused", message) }
+}

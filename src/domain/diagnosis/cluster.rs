@@ -1,0 +1,112 @@
+//! Builds the answer about a Cluster.
+
+use std::sync::Arc;
+
+use super::{
+    conditions::{Conditions, initialized},
+    context::DiagnosisContext,
+    health::health,
+};
+use crate::domain::{
+    answer::{Cluster, ClusterStatus, ControlPlane, Deletion, DeletionState, Health, Topology, Verdict},
+    diagnosis::deletion::risks::deletion_risks,
+    object::{ConditionStatus, LinkRole, facts},
+    store::{ClusterTree, Lookup, Role},
+};
+
+impl Cluster {
+    pub fn new(
+        context: &DiagnosisContext,
+        tree: &Arc<ClusterTree>,
+        deletions: &[Arc<Deletion>],
+    ) -> Option<Self> {
+        let at = tree.cluster_position()?;
+        let (entry, object) = (&tree[at], context.object(at));
+        let conditions = Conditions::of(entry).unified();
+        let (deleting, member_deletions) =
+            if object.is_deleting() { (deletions.first(), &[][..]) } else { (None, deletions) };
+        let health = health(context, at, deletions);
+        Some(Self {
+            name: object.id.name.to_string(),
+            namespace: tree.id.namespace.to_string(),
+            uid: (*object.uid).into(),
+            created_at: object.created_at(),
+            paused: entry.situation.paused,
+            status: status(deleting, member_deletions, &health),
+            health,
+            machine_count: tree.entries.iter().filter(|entry| entry.role == Role::Machine).count(),
+            legacy_conditions: Conditions::of(entry).legacy(),
+            control_plane: control_plane(context),
+            topology: object.fact(facts::TOPOLOGY_CLASS).map(|class| Topology {
+                class: class.to_string(),
+                reconciled: conditions
+                    .iter()
+                    .find(|condition| condition.r#type == "TopologyReconciled")
+                    .cloned(),
+            }),
+            conditions,
+            deleting: deleting.cloned(),
+            member_deletions: member_deletions.to_vec(),
+            deletion_risks: deleting
+                .map_or_else(|| deletion_risks(context, at), |deletion| deletion.upcoming.clone()),
+            stale_since: context.stale_since,
+            tree: Some(tree.clone()),
+        })
+    }
+}
+
+fn control_plane(context: &DiagnosisContext) -> Option<ControlPlane> {
+    let cluster = context.tree.cluster()?;
+    let id = cluster.link(LinkRole::ControlPlane)?;
+    let latched = cluster.condition("ControlPlaneInitialized").map(|latch| latch.is_true());
+    let mut control_plane = ControlPlane {
+        kind: id.kind.to_string(),
+        name: id.name.to_string(),
+        initialized: latched,
+        available: None,
+        conditions: Vec::new(),
+        legacy_conditions: Vec::new(),
+    };
+    let Some(at) = context.control_plane else {
+        return matches!(context.index.lookup(id), Lookup::Unobserved(_)).then_some(control_plane);
+    };
+    let (object, conditions) = (context.object(at), Conditions::of(&context.tree[at]));
+    // Only the standard condition is live health. The legacy one survives a total outage.
+    let live = object.standard("Available").filter(|available| {
+        available.status != ConditionStatus::Unknown
+            && !conditions.is_stale(available)
+            && context.controller(object).outage(object).is_none()
+    });
+    control_plane.initialized = initialized(object).or(latched);
+    control_plane.available = live.map(|available| available.is_true());
+    control_plane.conditions = conditions.unified();
+    control_plane.legacy_conditions = conditions.legacy();
+    Some(control_plane)
+}
+
+/// A Cluster's own deletion decides. Otherwise the worst of its health and its members' deletions does.
+fn status(
+    deleting: Option<&Arc<Deletion>>,
+    member_deletions: &[Arc<Deletion>],
+    health: &Health,
+) -> ClusterStatus {
+    let of_state = |state, if_progressing| match state {
+        DeletionState::Progressing => if_progressing,
+        DeletionState::Waiting => ClusterStatus::Waiting,
+        DeletionState::Unknown => ClusterStatus::Unknown,
+        DeletionState::Stuck => ClusterStatus::Stuck,
+    };
+    if let Some(deletion) = deleting {
+        return of_state(deletion.state, ClusterStatus::Deleting);
+    }
+    let of_health = match health.verdict {
+        Verdict::Fine => ClusterStatus::Fine,
+        Verdict::Busy => ClusterStatus::Busy,
+        Verdict::Unknown => ClusterStatus::Unknown,
+        Verdict::Problem => ClusterStatus::Problem,
+    };
+    member_deletions
+        .iter()
+        .map(|deletion| of_state(deletion.state, ClusterStatus::Busy))
+        .fold(of_health, Ord::min)
+}

@@ -1,0 +1,141 @@
+//! Everything that one diagnosis reads, and what it notes for the next one.
+
+use std::{
+    cell::{Cell, OnceCell, RefCell},
+    collections::BTreeSet,
+    rc::Rc,
+};
+
+use foldhash::HashMap;
+use jiff::{SignedDuration, Timestamp};
+
+use super::absence::Absence;
+use crate::domain::{
+    answer::Cause,
+    object::{CORE_GROUP, CRD, Class, DEPLOYMENT, EVENT, GroupKind, LinkRole, Object, ObjectRef},
+    providers::Controller,
+    store::{ClusterTree, Index, Position, Role, Scope},
+};
+
+/// The time and the thresholds.
+#[derive(Clone, Copy)]
+pub struct Clock<'a> {
+    pub now: Timestamp,
+    pub stuck_after: SignedDuration,
+    /// Whether a absence is to be believed at the given time.
+    pub believes: &'a dyn Fn(&Absence, Timestamp) -> bool,
+}
+
+/// What a diagnosis asks of whoever keeps it current.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FollowUps {
+    /// When the answer changes with no event to announce it.
+    pub next_change: Option<Timestamp>,
+    pub absences: BTreeSet<Absence>,
+    /// What is read only while a deletion needs it.
+    pub wants: BTreeSet<Scope>,
+}
+
+pub struct DiagnosisContext<'a> {
+    pub index: &'a Index,
+    pub tree: &'a ClusterTree,
+    pub stale_since: Option<Timestamp>,
+    pub infrastructure_cluster: Option<Position>,
+    pub control_plane: Option<Position>,
+    clock: Clock<'a>,
+    positions: OnceCell<HashMap<&'a ObjectRef, Position>>,
+    controllers: RefCell<HashMap<GroupKind, Rc<Controller<'a>>>>,
+    next_change: Cell<Option<Timestamp>>,
+    follow_ups: RefCell<FollowUps>,
+}
+
+impl<'a> DiagnosisContext<'a> {
+    pub fn new(index: &'a Index, tree: &'a ClusterTree, clock: Clock<'a>) -> Self {
+        let here =
+            |scope: &Scope| scope.namespace.as_ref().is_none_or(|namespace| *namespace == tree.id.namespace);
+        let involves = |kind: &GroupKind| {
+            let mut objects =
+                tree.entries.iter().filter(|entry| entry.role != Role::Bystander).map(|entry| &entry.object);
+            Class::of(kind).is_core() && kind.group == CORE_GROUP
+                || objects
+                    .any(|object| object.id.is(kind) || object.links.iter().any(|link| link.target.is(kind)))
+        };
+        let tree_stale_since =
+            index.stale_since(|scope| here(scope) && !scope.kind.is_built_in() && involves(&scope.kind));
+        let evidence_stale_since = index.stale_since(|scope| {
+            let deleting = || tree.entries.iter().any(|entry| entry.object.is_deleting());
+            here(scope)
+                && (scope.kind == *CRD || scope.kind == *DEPLOYMENT || scope.kind == *EVENT && deleting())
+        });
+        Self {
+            index,
+            tree,
+            stale_since: tree_stale_since.into_iter().chain(evidence_stale_since).min(),
+            infrastructure_cluster: tree.linked(LinkRole::Infrastructure),
+            control_plane: tree.linked(LinkRole::ControlPlane),
+            // Time that passes while we cannot see is no sign of being stuck.
+            clock: Clock { now: tree_stale_since.map_or(clock.now, |since| since.min(clock.now)), ..clock },
+            positions: OnceCell::new(),
+            controllers: RefCell::default(),
+            next_change: Cell::new(None),
+            follow_ups: RefCell::default(),
+        }
+    }
+
+    pub fn object(&self, at: Position) -> &'a Object {
+        &self.tree[at].object
+    }
+
+    pub fn role(&self, at: Position) -> Role {
+        self.tree[at].role
+    }
+
+    pub fn position(&self, id: &ObjectRef) -> Option<Position> {
+        let all = || self.tree.positions().map(|at| (&self.object(at).id, at)).collect();
+        self.positions.get_or_init(all).get(id).copied()
+    }
+
+    pub fn deleting_ancestor(&self, at: Position) -> Option<Position> {
+        self.tree.ancestors(at).find(|&ancestor| self.object(ancestor).is_deleting())
+    }
+
+    /// The controller that reconciles an object.
+    pub fn controller(&self, object: &Object) -> Rc<Controller<'a>> {
+        // Core has the CRD of an IP absence, but the provider of its pool releases it.
+        let kind = object.link(LinkRole::AddressPool).unwrap_or(&object.id).group_kind();
+        let mut controllers = self.controllers.borrow_mut();
+        controllers
+            .entry(kind)
+            .or_insert_with_key(|kind| Rc::new(Controller::find(self.index, kind, object)))
+            .clone()
+    }
+
+    /// When a wait for `object` that began at `since` counts as stuck.
+    pub fn stuck_at(&self, object: &Object, since: Timestamp) -> Timestamp {
+        let patience = self.clock.stuck_after.max(object.rules.stuck_after.unwrap_or_default());
+        since.checked_add(patience).unwrap_or(Timestamp::MAX)
+    }
+
+    /// Whether that time has come. If not, the diagnosis is due again then.
+    pub fn has_reached(&self, time: Timestamp) -> bool {
+        if time > self.clock.now {
+            self.next_change.set(Some(self.next_change.get().map_or(time, |next| next.min(time))));
+        }
+        time <= self.clock.now
+    }
+
+    pub fn believes(&self, subject: &Object, cause: Cause, missing: Option<&ObjectRef>) -> bool {
+        let absence = Absence { subject: subject.id.clone(), cause, missing: missing.cloned() };
+        let believed = (self.clock.believes)(&absence, self.clock.now);
+        self.follow_ups.borrow_mut().absences.insert(absence);
+        believed
+    }
+
+    pub fn want(&self, scope: Scope) {
+        self.follow_ups.borrow_mut().wants.insert(scope);
+    }
+
+    pub fn into_follow_ups(self) -> FollowUps {
+        FollowUps { next_change: self.next_change.get(), ..self.follow_ups.into_inner() }
+    }
+}

@@ -1,0 +1,43 @@
+//! Builds the answers about a cluster's members.
+
+use super::{conditions::Conditions, node_phase::node_phase};
+use crate::domain::{
+    answer::{Drain, Member, Phase, Volumes},
+    object::facts,
+    store::{ClusterTree, Position, Role},
+};
+
+pub fn describe_member(tree: &ClusterTree, at: Position) -> Member {
+    let entry = &tree[at];
+    let object = &*entry.object;
+    let text = |fact| object.fact(fact).map(|text| text.to_string());
+    let phase = (entry.role == Role::Machine).then(|| node_phase(tree, at)).flatten();
+    Member {
+        kind: object.id.kind.to_string(),
+        name: object.id.name.to_string(),
+        namespace: tree.id.namespace.to_string(),
+        api_group: object.id.api_group.to_string(),
+        uid: (*object.uid).into(),
+        cluster: tree.id.cluster.as_deref().map(String::from),
+        role: entry.role,
+        parent: entry.parent.map(|parent| tree[parent].object.id.clone()),
+        depth: tree.ancestors(at).count(),
+        created_at: object.created_at(),
+        deleting_since: object.deleted,
+        finalizers: object.finalizers.iter().map(|finalizer| finalizer.name.to_string()).collect(),
+        paused: entry.situation.paused,
+        phase: text(facts::PHASE),
+        node_name: text(facts::NODE),
+        conditions: Conditions::of(entry).unified(),
+        legacy_conditions: Conditions::of(entry).legacy(),
+        drain: (phase == Some(Phase::Drain)).then(|| Drain::of(object)),
+        volumes: (phase == Some(Phase::VolumeDetach)).then(|| Volumes::of(object)),
+        malformed: object.malformed.as_deref().map(String::from),
+    }
+}
+
+/// The members with this role, or all of them, each after its parent.
+pub fn members(tree: &ClusterTree, role: Option<Role>) -> Vec<Member> {
+    let chosen = |&at: &Position| role.is_none_or(|role| tree[at].role == role);
+    tree.positions().filter(chosen).map(|at| describe_member(tree, at)).collect()
+}

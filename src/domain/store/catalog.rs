@@ -1,0 +1,128 @@
+//! Which kinds exist, and how well we see each of them.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use foldhash::HashMap;
+use jiff::Timestamp;
+
+use super::{
+    coverage::{Coverage, Gap},
+    lookup::Lookup,
+    scope::Scope,
+};
+use crate::domain::object::{CORE_GROUP, CRD, CrdSpec, GroupKind, Object, ObjectRef, Text};
+
+#[derive(Clone, Debug)]
+pub struct Catalog {
+    crds: HashMap<GroupKind, Arc<Object>>,
+    coverages: HashMap<Scope, Coverage>,
+    /// The part of `coverages` that is not current, which is usually empty.
+    gaps: BTreeMap<Scope, Coverage>,
+    /// The gap for whatever no scope covers.
+    unread: Gap,
+}
+
+impl Catalog {
+    pub fn new(unread: Gap) -> Self {
+        Self { crds: HashMap::default(), coverages: HashMap::default(), gaps: BTreeMap::new(), unread }
+    }
+
+    pub(super) fn set_crd(&mut self, kind: GroupKind, crd: Option<Arc<Object>>) {
+        match crd {
+            Some(crd) => self.crds.insert(kind, crd),
+            None => self.crds.remove(&kind),
+        };
+    }
+
+    pub(super) fn set_coverage(&mut self, scope: &Scope, coverage: Option<Coverage>) {
+        self.gaps.remove(scope);
+        self.coverages.remove(scope);
+        if let Some(coverage) = coverage {
+            if coverage.gap.is_some() {
+                self.gaps.insert(scope.clone(), coverage.clone());
+            }
+            self.coverages.insert(scope.clone(), coverage);
+        }
+    }
+
+    /// What it means that we hold nothing in a scope.
+    pub fn absence(&self, scope: &Scope) -> Lookup<'_> {
+        let has_all_crds =
+            || self.coverage(&Scope::all(&CRD)).is_some_and(|coverage| coverage.doubt().is_none());
+        match self.coverage(scope) {
+            Some(coverage) => coverage.doubt().map_or(Lookup::Absent, Lookup::Unobserved),
+            None if !scope.kind.is_built_in() && self.crd(&scope.kind).is_none() && has_all_crds() => {
+                Lookup::NotInstalled
+            }
+            None => Lookup::Unobserved(&self.unread),
+        }
+    }
+
+    /// The reference without its namespace, if its kind is cluster-scoped.
+    pub fn scoped(&self, id: &ObjectRef) -> ObjectRef {
+        let namespaced = self.crd_spec(&id.group_kind()).is_none_or(CrdSpec::is_namespaced);
+        ObjectRef { namespace: id.namespace.clone().filter(|_| namespaced), ..id.clone() }
+    }
+
+    /// The sight of this scope, or of a wider one.
+    pub fn coverage(&self, scope: &Scope) -> Option<&Coverage> {
+        let wider = |namespace| self.coverages.get(&Scope::within(&scope.kind, namespace));
+        self.coverages.get(scope).or_else(|| wider(scope.namespace.clone())).or_else(|| wider(None))
+    }
+
+    pub fn coverages(&self) -> &HashMap<Scope, Coverage> {
+        &self.coverages
+    }
+
+    pub fn gaps(&self) -> &BTreeMap<Scope, Coverage> {
+        &self.gaps
+    }
+
+    /// The earliest time since which any of the chosen scopes has been stale.
+    pub fn stale_since(&self, matters: impl Fn(&Scope) -> bool) -> Option<Timestamp> {
+        self.gaps
+            .iter()
+            .filter_map(|(scope, coverage)| coverage.stale_since().filter(|_| matters(scope)))
+            .min()
+    }
+
+    /// The kinds that we read.
+    pub fn kinds(&self) -> BTreeSet<&GroupKind> {
+        self.coverages.keys().map(|scope| &scope.kind).collect()
+    }
+
+    pub fn crds(&self) -> impl Iterator<Item = &CrdSpec> {
+        self.crds.values().filter_map(|crd| crd.crd())
+    }
+
+    pub fn crd(&self, kind: &GroupKind) -> Option<&Arc<Object>> {
+        self.crds.get(kind)
+    }
+
+    pub fn crd_spec(&self, kind: &GroupKind) -> Option<&CrdSpec> {
+        self.crd(kind)?.crd()
+    }
+
+    /// The custom kinds that a name as kubectl takes it can mean: `Machine`, `machines`, `ma`,
+    /// `machine.cluster.x-k8s.io`. Cluster API's own kind wins over others of the same name.
+    pub fn kinds_named(&self, name: &str) -> Vec<GroupKind> {
+        let (name, group) = name.split_once('.').map_or((name, None), |(name, group)| (name, Some(group)));
+        let is_name = |text: &Text| text.eq_ignore_ascii_case(name);
+        let is_meant = |kind: &&GroupKind| {
+            let by_crd = self
+                .crd_spec(kind)
+                .map(|spec| is_name(&spec.names.plural) || spec.names.short_names.iter().any(is_name));
+            let by_plural =
+                || name.strip_suffix('s').is_some_and(|singular| kind.kind.eq_ignore_ascii_case(singular));
+            (is_name(&kind.kind) || by_crd.unwrap_or_else(by_plural))
+                && group.is_none_or(|group| kind.group == group)
+                && !kind.is_built_in()
+        };
+        let kinds: BTreeSet<_> = self.coverages.keys().map(|scope| &scope.kind).filter(is_meant).collect();
+        let core = kinds.iter().copied().find(|kind| kind.group == CORE_GROUP);
+        core.map_or_else(|| kinds.iter().copied().cloned().collect(), |core| vec![core.clone()])
+    }
+}

@@ -1,0 +1,198 @@
+//! Every object that we know, with the relations between them and how well we see each kind.
+
+use std::{ops::Deref, sync::Arc};
+
+use foldhash::{HashMap, HashSet};
+
+use super::{
+    catalog::Catalog,
+    coverage::{Coverage, Gap},
+    lookup::Lookup,
+    scope::Scope,
+    tree_id::TreeId,
+};
+use crate::domain::object::{CLUSTER, Class, GroupKind, Object, ObjectRef, Text, facts};
+
+/// How an object points at another one, which need not exist.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Relation {
+    /// It names that Cluster.
+    Labelled,
+    OwnedBy,
+    RefersTo,
+}
+
+type ByName = HashMap<(Option<Text>, Text), Arc<Object>>;
+
+pub struct Index {
+    by_kind: HashMap<GroupKind, ByName>,
+    by_target: HashMap<(Relation, ObjectRef), Vec<Arc<Object>>>,
+    /// Deleting objects that name no cluster, by namespace.
+    unlabelled_deleting: HashMap<Text, HashSet<ObjectRef>>,
+    catalog: Arc<Catalog>,
+}
+
+impl Deref for Index {
+    type Target = Catalog;
+
+    fn deref(&self) -> &Catalog {
+        &self.catalog
+    }
+}
+
+impl Index {
+    pub fn new(unread: Gap) -> Self {
+        Self {
+            by_kind: HashMap::default(),
+            by_target: HashMap::default(),
+            unlabelled_deleting: HashMap::default(),
+            catalog: Arc::new(Catalog::new(unread)),
+        }
+    }
+
+    /// Adds or replaces an object, and returns the record that it replaces.
+    pub fn insert(&mut self, object: Arc<Object>) -> Option<Arc<Object>> {
+        let previous = self.remove(&object.id);
+        for key in relations(&object) {
+            self.by_target.entry(key).or_insert_with(|| Vec::with_capacity(1)).push(object.clone());
+        }
+        if let Some(spec) = object.crd() {
+            Arc::make_mut(&mut self.catalog).set_crd(spec.kind(), Some(object.clone()));
+        }
+        let id = &object.id;
+        if let Some(namespace) = id.namespace.as_ref().filter(|_| is_unlabelled_deleting(&object)) {
+            self.unlabelled_deleting.entry(namespace.clone()).or_default().insert(id.clone());
+        }
+        self.by_kind
+            .entry(id.group_kind())
+            .or_default()
+            .insert((id.namespace.clone(), id.name.clone()), object);
+        previous
+    }
+
+    pub fn remove(&mut self, id: &ObjectRef) -> Option<Arc<Object>> {
+        let object =
+            self.by_kind.get_mut(&id.group_kind())?.remove(&(id.namespace.clone(), id.name.clone()))?;
+        for key in relations(&object) {
+            if let Some(sources) = self.by_target.get_mut(&key) {
+                sources.retain(|source| !Arc::ptr_eq(source, &object));
+                if sources.is_empty() {
+                    self.by_target.remove(&key);
+                }
+            }
+        }
+        if let Some(spec) = object.crd() {
+            Arc::make_mut(&mut self.catalog).set_crd(spec.kind(), None);
+        }
+        if let Some(namespace) = &id.namespace
+            && let Some(deleting) = self.unlabelled_deleting.get_mut(namespace)
+            && deleting.remove(id)
+            && deleting.is_empty()
+        {
+            self.unlabelled_deleting.remove(namespace);
+        }
+        Some(object)
+    }
+
+    pub fn set_coverage(&mut self, scope: &Scope, coverage: Option<Coverage>) {
+        Arc::make_mut(&mut self.catalog).set_coverage(scope, coverage);
+    }
+
+    pub fn catalog(&self) -> &Arc<Catalog> {
+        &self.catalog
+    }
+
+    /// A reference does not say whether its target is cluster-scoped, so both are tried.
+    pub fn get(&self, id: &ObjectRef) -> Option<&Arc<Object>> {
+        let by_name = self.by_kind.get(&id.group_kind())?;
+        by_name
+            .get(&(id.namespace.clone(), id.name.clone()))
+            .or_else(|| by_name.get(&(None, id.name.clone())))
+    }
+
+    pub fn lookup(&self, id: &ObjectRef) -> Lookup<'_> {
+        self.get(id).map_or_else(|| self.absence(&Scope::only(&self.scoped(id))), Lookup::Found)
+    }
+
+    /// The objects that point at `target`, in no particular order.
+    pub fn related(&self, relation: Relation, target: &ObjectRef) -> &[Arc<Object>] {
+        self.by_target.get(&(relation, target.clone())).map_or(&[], Vec::as_slice)
+    }
+
+    /// In no particular order.
+    pub fn of_kind<'a>(&'a self, kind: &GroupKind) -> impl Iterator<Item = &'a Arc<Object>> + use<'a> {
+        self.by_kind.get(kind).into_iter().flat_map(HashMap::values)
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = &Arc<Object>> {
+        self.by_kind.values().flat_map(HashMap::values)
+    }
+
+    pub fn unlabelled_deleting(&self, namespace: &Text) -> impl Iterator<Item = &Arc<Object>> {
+        self.unlabelled_deleting.get(namespace).into_iter().flatten().filter_map(|id| self.get(id))
+    }
+
+    /// The Events about this incarnation of an object, oldest first.
+    pub fn events(&self, object: &Object) -> Vec<&Object> {
+        let about_it = |event: &&Object| {
+            event.class == Class::Event
+                && event
+                    .fact(facts::EVENT_SUBJECT_UID)
+                    .is_none_or(|uid| *uid == object.uid || object.uid.is_empty())
+        };
+        let mut events: Vec<_> =
+            self.related(Relation::RefersTo, &object.id).iter().map(|e| &**e).filter(about_it).collect();
+        events.sort_by_cached_key(|event| (event.event_time(), event.id.name.clone()));
+        events
+    }
+
+    /// The tree that an object is shown in: the one that it names, else the first that has it.
+    pub fn tree_of(&self, object: &Object) -> Option<TreeId> {
+        let named = object.id.namespace.clone().zip(object.cluster.clone());
+        named
+            .map(|(namespace, cluster)| TreeId::new(namespace, cluster))
+            .or_else(|| self.trees_of(object).into_iter().next())
+    }
+
+    /// The trees that an object can be a member of: those that it, its owners or its parents name.
+    pub fn trees_of(&self, object: &Object) -> Vec<TreeId> {
+        let Some(namespace) = object.id.namespace.as_ref().filter(|_| object.class.can_be_member()) else {
+            return Vec::new();
+        };
+        let mut clusters = Vec::new();
+        let mut seen = HashSet::default();
+        let mut pending = vec![object];
+        while let Some(object) = pending.pop() {
+            if !seen.insert(&object.id) {
+                continue;
+            }
+            clusters.extend(object.cluster.clone());
+            match object.owners.first().filter(|_| object.cluster.is_none() && !object.rules.inventory) {
+                Some(owner) if owner.id.is(&CLUSTER) => clusters.push(owner.id.name.clone()),
+                Some(owner) => pending.extend(self.get(&owner.id).map(|owner| &**owner)),
+                None => {}
+            }
+            let is_parent = |parent: &&Arc<Object>| parent.children().any(|link| link.target == object.id);
+            pending.extend(
+                self.related(Relation::RefersTo, &object.id).iter().filter(is_parent).map(|parent| &**parent),
+            );
+        }
+        clusters.sort();
+        clusters.dedup();
+        clusters.into_iter().map(|cluster| TreeId::new(namespace.clone(), cluster)).collect()
+    }
+}
+
+fn is_unlabelled_deleting(object: &Object) -> bool {
+    object.class.can_be_member() && object.is_deleting() && object.cluster.is_none()
+}
+
+fn relations(object: &Object) -> impl Iterator<Item = (Relation, ObjectRef)> {
+    let cluster = object.cluster.clone().map(|name| CLUSTER.named(object.id.namespace.clone(), name));
+    let owners = object.owners.iter().filter(|_| object.class.can_be_member());
+    let labelled = cluster.map(|cluster| (Relation::Labelled, cluster));
+    labelled
+        .into_iter()
+        .chain(owners.map(|owner| (Relation::OwnedBy, owner.id.clone())))
+        .chain(object.links.iter().map(|link| (Relation::RefersTo, link.target.clone())))
+}

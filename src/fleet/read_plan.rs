@@ -1,0 +1,123 @@
+//! What a live source has to read, worked out from the CRDs, the references and the deletions.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use crate::domain::{
+    diagnosis::Absence,
+    object::{
+        CRD, Class, DEPLOYMENT, EVENT, GroupKind, MUTATING_WEBHOOKS, NAMESPACE, Text, VALIDATING_WEBHOOKS,
+    },
+    providers::ProviderTable,
+    store::{Catalog, Scope},
+};
+
+/// How far a live source may read.
+#[derive(Clone, Debug)]
+pub struct Reach {
+    /// Where clusters are; empty for all namespaces.
+    pub namespaces: Vec<Text>,
+    /// Also read what lies outside them: controllers, webhooks, identities and ClusterClasses.
+    pub shared: bool,
+    /// Look up whether the Secrets that a deletion depends on exist.
+    pub secrets: bool,
+    pub table: Arc<ProviderTable>,
+}
+
+/// What the source should be doing now.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ReadPlan {
+    /// A scope with a name is looked up from time to time; the others are watched.
+    pub reads: BTreeMap<Scope, PlannedRead>,
+    /// To be confirmed by live reads, so that the first answers need not wait out the hold.
+    pub absences: BTreeSet<Absence>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PlannedRead {
+    pub resource: Resource,
+    /// Differs if the scope was dropped and needed again, which the source may not have seen.
+    pub ticket: u64,
+}
+
+/// Where the API server serves a kind.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Resource {
+    pub kind: GroupKind,
+    pub version: Text,
+    pub plural: Text,
+}
+
+impl Resource {
+    /// `None` for a kind without a CRD, and for a built-in one that no diagnosis reads.
+    pub fn of(kind: &GroupKind, catalog: &Catalog) -> Option<Self> {
+        let (version, plural) = match Class::of(kind) {
+            Class::Unrelated => return None,
+            _ if kind.is_built_in() => ("v1".into(), format!("{}s", kind.kind.to_lowercase()).into()),
+            _ => catalog
+                .crd_spec(kind)
+                .and_then(|spec| Some((spec.version()?.clone(), spec.names.plural.clone())))?,
+        };
+        Some(Self { kind: kind.clone(), version, plural })
+    }
+}
+
+impl Reach {
+    fn covers(&self, namespace: Option<&Text>) -> bool {
+        self.namespaces.is_empty() || namespace.is_some_and(|namespace| self.namespaces.contains(namespace))
+    }
+
+    pub(super) fn reads<'a>(
+        &self,
+        catalog: &Catalog,
+        referenced: &BTreeSet<GroupKind>,
+        wants: impl Iterator<Item = &'a Scope>,
+    ) -> BTreeMap<Scope, Resource> {
+        let mut scopes = BTreeSet::from([Scope::all(&CRD)]);
+        let namespaces = if self.namespaces.is_empty() {
+            vec![None]
+        } else {
+            self.namespaces.iter().cloned().map(Some).collect()
+        };
+        for spec in catalog.crds() {
+            let kind = spec.kind();
+            let is_installation = Class::of(&kind) == Class::Installation;
+            if kind.is_built_in()
+                || !(kind.is_cluster_api()
+                    || is_installation
+                    || self.table.knows(&kind)
+                    || referenced.contains(&kind))
+            {
+                continue;
+            }
+            if spec.is_namespaced() && !is_installation {
+                scopes.extend(namespaces.iter().map(|namespace| Scope::within(&kind, namespace.clone())));
+            } else if self.shared {
+                scopes.insert(Scope::all(&kind));
+            }
+        }
+        if self.shared {
+            scopes.extend([&*DEPLOYMENT, &MUTATING_WEBHOOKS, &VALIDATING_WEBHOOKS].map(Scope::all));
+            scopes.extend(namespaces.into_iter().map(|name| Scope { name, ..Scope::all(&NAMESPACE) }));
+        }
+        for want in wants {
+            let watched = [want.namespace.clone(), None]
+                .into_iter()
+                .any(|namespace| scopes.contains(&Scope::within(&want.kind, namespace)));
+            let allowed = match Class::of(&want.kind) {
+                Class::Secret => self.secrets,
+                Class::EndpointSlice | Class::Custom => true,
+                _ => want.kind == *EVENT && want.name.is_none(),
+            };
+            if !watched && allowed && (self.shared || self.covers(want.namespace.as_ref())) {
+                scopes.insert(want.clone());
+            }
+        }
+        scopes
+            .into_iter()
+            .filter_map(|scope| Resource::of(&scope.kind, catalog).map(|resource| (scope, resource)))
+            .collect()
+    }
+}
