@@ -70,9 +70,11 @@ pub struct KindRules {
     /// A control plane that keeps its Machines until all other Machines and pools are gone.
     #[serde(default)]
     pub waits_for_workers: bool,
-    /// Its controller stops once the Cluster is gone. Contract kinds need not say so.
-    #[serde(default)]
-    pub needs_cluster: bool,
+    /// Whether its controller stops once the Cluster is gone. By default only contract kinds do.
+    pub needs_cluster: Option<bool>,
+    /// The kinds of infrastructure cluster and control plane without which it cannot be deleted,
+    /// written as in `deletes`. By default a machine or pool needs the infrastructure cluster.
+    pub needs: Option<Vec<String>>,
     /// It outlives clusters, like a bare-metal host, and is a member only while one refers to it.
     #[serde(default)]
     pub inventory: bool,
@@ -156,6 +158,11 @@ impl KindRules {
         }
     }
 
+    /// Whether `needs` lists this kind. `None` if the table does not say what is needed.
+    pub fn needs_kind(&self, kind: &GroupKind) -> Option<bool> {
+        Some(self.needs.as_ref()?.iter().any(|name| self.kind_named(name) == *kind))
+    }
+
     pub fn covers(&self, kind: &GroupKind) -> bool {
         self.group == *kind.group && self.names.iter().any(|name| name.matches(&kind.kind))
     }
@@ -169,7 +176,8 @@ impl KindRules {
         self.deletes.extend(later.deletes);
         self.waits_for.extend(later.waits_for);
         self.waits_for_workers |= later.waits_for_workers;
-        self.needs_cluster |= later.needs_cluster;
+        self.needs_cluster = later.needs_cluster.or(self.needs_cluster);
+        self.needs = later.needs.or(self.needs.take());
         self.inventory |= later.inventory;
         self.pause_annotations.extend(later.pause_annotations);
         self.error_fields.extend(later.error_fields);

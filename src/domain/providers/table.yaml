@@ -22,6 +22,7 @@
         - { at: spec.identityRef, role: credential }
     - group: infrastructure.cluster.x-k8s.io
       names: [AWSMachine, AWSMachinePool]
+      needs: [AWSCluster, AWSManagedControlPlane.controlplane.cluster.x-k8s.io]
       routine:
         - { reason: NoInstanceFound }
         - { reason: ASGNotFound }
@@ -54,6 +55,13 @@
         - awsmanagedmachinepools.infrastructure.cluster.x-k8s.io
         - rosamachinepools.infrastructure.cluster.x-k8s.io
       stuckAfter: 30m
+    - group: infrastructure.cluster.x-k8s.io
+      names: [AWSManagedMachinePool]
+      needs: [AWSManagedControlPlane.controlplane.cluster.x-k8s.io]
+    - group: infrastructure.cluster.x-k8s.io
+      names: [ROSAMachinePool]
+      # Its controller removes the finalizer when the control plane is gone.
+      needs: []
     - group: controlplane.cluster.x-k8s.io
       names: [ROSAControlPlane]
       stuckAfter: 1h
@@ -98,6 +106,12 @@
       finalizers: [machinepool.cluster.x-k8s.io]
       deletes: [AzureMachinePoolMachine]
     - group: infrastructure.cluster.x-k8s.io
+      names: [AzureMachinePool, AzureMachinePoolMachine, AzureManagedMachinePool]
+      needs: [AzureCluster, AzureManagedControlPlane]
+    - group: infrastructure.cluster.x-k8s.io
+      names: [AzureASOManagedMachinePool]
+      needs: []
+    - group: infrastructure.cluster.x-k8s.io
       names: [AzureManagedMachinePool]
       finalizers: [azurecluster.infrastructure.cluster.x-k8s.io]
     - group: infrastructure.cluster.x-k8s.io
@@ -141,6 +155,7 @@
       # A failed delete turns these conditions False, which looks like "not deleting".
       failures:
         - { type: GKE*Deleting, reason: "*ReconciliationFailed" }
+      needs: [GCPManagedCluster, GCPManagedControlPlane]
 
 - name: vsphere
   foreignFinalizers:
@@ -171,6 +186,7 @@
       names: [VSphereCluster]
     - group: vmware.infrastructure.cluster.x-k8s.io
       names: [VSphereMachine]
+      needs: []
       deletes: [VirtualMachine.vmoperator.vmware.com]
       failures: *vm-not-destroyed
     - group: vmoperator.vmware.com
@@ -303,6 +319,10 @@
       names: [KubevirtCluster, KubevirtMachine]
       references:
         - { at: spec.infraClusterSecretRef, role: credential, kind: Secret }
+    - group: infrastructure.cluster.x-k8s.io
+      names: [KubevirtMachine]
+      needsCluster: false
+      needs: []
 
 - name: talos
   kinds:
@@ -311,6 +331,7 @@
       finalizers: [talos.controlplane.cluster.x-k8s.io]
     - group: infrastructure.cluster.x-k8s.io
       names: [MetalCluster, MetalMachine]
+      needs: []
 
 - name: k0smotron
   hooks: [kcp-cleanup]
@@ -327,6 +348,7 @@
       names: [Cluster]
     - group: infrastructure.cluster.x-k8s.io
       names: [RemoteMachine]
+      needs: []
       references:
         - { at: spec.sshKeyRef.name, role: credential, kind: Secret }
 

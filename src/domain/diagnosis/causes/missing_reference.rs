@@ -133,10 +133,7 @@ fn is_machine_infrastructure(subject: Subject) -> bool {
 fn cluster(subject: Subject) -> Option<Missing> {
     let object = subject.object;
     let by_contract = !matches!(subject.role(), Role::Part | Role::Bystander | Role::BootstrapConfig);
-    if !(by_contract
-        || object.rules.needs_cluster
-        || object.class == Class::IpAddressClaim && object.cluster.is_some())
-    {
+    if !object.rules.needs_cluster.unwrap_or(by_contract) {
         return None;
     }
     let id = subject.context.tree.id.cluster_ref()?;
@@ -205,20 +202,22 @@ fn machine_set_chain(subject: Subject) -> Option<Missing> {
     }
 }
 
+/// The Cluster's infrastructure cluster or control plane, whichever the provider reads in order to delete.
 fn infrastructure_cluster(subject: Subject) -> Option<Missing> {
-    let id = subject.context.tree.cluster()?.link(LinkRole::Infrastructure)?;
-    (is_machine_infrastructure(subject)
-        && subject.context.infrastructure_cluster.is_none()
-        && is_gone(subject, id))
-    .then(|| {
-        let missing = Missing::gone("infrastructure cluster ", id, false);
-        Missing {
-            restore: missing.restore.risking(
-                "Recreating it from a bare manifest, without its status, can provision new resources.",
-            ),
-            ..missing
-        }
-    })
+    let context = subject.context;
+    let cluster = context.tree.cluster()?;
+    let candidates = [
+        (LinkRole::ControlPlane, context.control_plane, "control plane "),
+        (LinkRole::Infrastructure, context.infrastructure_cluster, "infrastructure cluster "),
+    ];
+    let missing = candidates.into_iter().find_map(|(role, position, noun)| {
+        let id = cluster.link(role)?;
+        let by_default = role == LinkRole::Infrastructure && is_machine_infrastructure(subject);
+        let needed = subject.object.rules.needs_kind(&id.group_kind()).unwrap_or(by_default);
+        (needed && position.is_none() && is_gone(subject, id)).then(|| Missing::gone(noun, id, false))
+    })?;
+    let risk = "Recreating it from a bare manifest, without its status, can provision new resources.";
+    Some(Missing { restore: missing.restore.risking(risk), ..missing })
 }
 
 /// Only the control plane releases its own hook.
