@@ -2,9 +2,10 @@
 //!
 //! ```text
 //! source ─Change→ Engine ─publishes→ View ─→ queries, streams and waits on Fleet
-//!    ↑──────ReadPlan────┘
+//!    ↑────ReadPlan────┘
 //! ```
 
+mod change;
 mod coverage;
 mod engine;
 mod error;
@@ -14,33 +15,40 @@ mod lists;
 mod lookup;
 mod page;
 mod read_plan;
+mod settings;
 mod signals;
 mod snapshot;
 mod streams;
 mod summary;
+mod time_source;
 mod touched;
 mod view;
 mod wait;
 mod workloads;
 
-use std::sync::{Arc, OnceLock, RwLock, RwLockReadGuard};
+use std::sync::{Arc, RwLock, RwLockReadGuard};
 
 use arc_swap::ArcSwap;
-pub use coverage::{KindCoverage, MalformedObject};
-pub use engine::{Change, Engine, Settings};
+pub use change::Change;
+pub use engine::Engine;
 pub use error::{Code, Error, Result};
-pub use feed::{ConditionChange, ConditionFilter};
+pub use feed::ConditionFilter;
 pub use gone::LiveRead;
 use jiff::{SignedDuration, Timestamp};
 pub use lists::{ClusterFilter, DeletionFilter, Visible};
-pub use page::{MAX_PAGE_SIZE, Page, PageInfo, Paging};
-pub use read_plan::{PlannedRead, Reach, ReadPlan, Resource};
+pub use page::{MAX_PAGE_SIZE, Paging};
+pub use read_plan::{PlannedRead, ReadLimits, ReadPlan, Resource};
+pub use settings::Settings;
 pub use snapshot::{SNAPSHOT_FORMAT, SnapshotHeader};
-pub use streams::{ClusterUpdate, ClustersUpdate, DeletionsUpdate};
-pub use summary::Summary;
+pub use time_source::TimeSource;
 pub use view::{Published, View};
-pub use wait::{Goal, OnLeftovers, WaitOutcome, WaitRequest, WaitUpdate};
+pub use wait::{Goal, OnLeftovers, WaitRequest};
+pub use workloads::{FindingKey, finding_key};
 
+pub use crate::domain::answer::{
+    ClusterUpdate, ClustersUpdate, ConditionChange, DeletionsUpdate, KindCoverage, Page, Summary,
+    WaitOutcome, WaitUpdate,
+};
 use crate::domain::store::Index;
 
 /// What readers share. Answers come from an immutable [`View`], so a reader never holds up the writer
@@ -51,11 +59,8 @@ pub struct Fleet {
     signals: signals::Signals,
     feed: feed::Feed,
     confirmations: gone::Confirmations,
-    workloads: workloads::Workloads,
-    live_read: OnceLock<LiveRead>,
     stuck_after: SignedDuration,
-    /// A file's time stands still.
-    fixed_now: Option<Timestamp>,
+    time: TimeSource,
 }
 
 impl Fleet {
@@ -64,7 +69,7 @@ impl Fleet {
     }
 
     pub fn now(&self) -> Timestamp {
-        self.fixed_now.unwrap_or_else(Timestamp::now)
+        self.time.now()
     }
 
     /// Returns once every kind is listed or reported as a gap, or with the reason why we cannot start.

@@ -2,7 +2,7 @@
 
 use capi_status::{
     domain::{answer::Member, object::decode::Decoder},
-    fleet::{ClusterFilter, Paging, Settings, Visible},
+    fleet::{ClusterFilter, Paging, Visible},
     source::files::Dump,
 };
 
@@ -10,7 +10,7 @@ use capi_status::{
 pub fn of_file(bytes: &[u8]) {
     let mut dump = Dump::default();
     let read = dump.add(bytes, &Decoder::default());
-    let Ok(engine) = read.and_then(|()| dump.diagnose(Settings::default())) else { return };
+    let Ok(engine) = read.and_then(|()| dump.diagnose(Default::default())) else { return };
     let (fleet, all) = (engine.fleet(), &Visible::All);
     let view = fleet.view();
     let clusters = view.clusters(&ClusterFilter::default(), &Paging::default(), all).map(|page| page.items);

@@ -24,7 +24,7 @@ use crate::{
         answer::command,
         object::{Text, decode::Decoder},
     },
-    fleet::{Fleet, Reach, Visible},
+    fleet::{Fleet, ReadLimits, Visible},
     source::{Source, demo, kubernetes},
 };
 
@@ -190,7 +190,7 @@ impl Arguments {
                     .iter()
                     .filter(|namespace| !namespace.is_empty())
                     .map(|namespace| Text::from(namespace.trim()));
-                let reach = Reach {
+                let limits = ReadLimits {
                     namespaces: namespaces.collect(),
                     shared: !self.namespaced_only,
                     secrets: !self.no_credential_checks,
@@ -204,7 +204,7 @@ impl Arguments {
                 kubernetes::start(
                     connection,
                     kubernetes::Options {
-                        reach,
+                        limits,
                         kinds,
                         only_cluster: None,
                         inspect_workloads: self.inspect_workloads,

@@ -55,7 +55,7 @@ impl FileArguments {
         files::open(
             &self.from_file,
             &Decoder::new(diagnosis.table()?),
-            Settings { now: self.now, ..diagnosis.settings() },
+            files::Options { now: self.now, stuck_after: Some(diagnosis.stuck_after) },
         )
     }
 }

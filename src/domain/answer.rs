@@ -8,21 +8,27 @@ mod cluster;
 mod cluster_status;
 mod common_cause;
 mod condition;
+mod condition_change;
 mod deletion;
 mod drain;
 mod evidence;
 mod grouping;
 mod health;
+mod kind_coverage;
 mod leftovers;
 mod member;
 mod message_parts;
 mod name_list;
+mod page;
 mod phase_clock;
 mod provider;
 mod remedy;
 mod risk;
+mod summary;
+mod updates;
 mod verdict;
 mod volumes;
+mod wait_update;
 mod wording;
 mod workload;
 
@@ -33,20 +39,26 @@ pub use self::{
     cluster_status::ClusterStatus,
     common_cause::{CommonCause, common_causes},
     condition::{Condition, Polarity},
+    condition_change::ConditionChange,
     deletion::{Deletion, DeletionState, KindCount, Phase},
     drain::{DRAIN_CONDITION, DisruptionBudget, Drain, PodGroup, PodReason},
     evidence::{Evidence, EvidenceSource},
     health::Health,
+    kind_coverage::{KindCoverage, MalformedObject},
     leftovers::{Leftover, Leftovers},
     member::{Member, ObjectStatus},
     message_parts::{MessageParts, MessageReason},
     name_list::NameList,
+    page::{Page, PageInfo},
     phase_clock::PhaseClock,
     provider::{Installer, Provider, ProviderDeployment},
     remedy::{Remedy, command, kubectl},
     risk::Risk,
+    summary::{HealthCounts, StateCounts, Summary},
+    updates::{ClusterUpdate, ClustersUpdate, DeletionsUpdate},
     verdict::Verdict,
     volumes::{VOLUMES_CONDITION, Volumes},
+    wait_update::{WaitOutcome, WaitUpdate},
     wording::{count, named, one_line},
     workload::{
         AttachedVolumes, BudgetState, DetachError, Workload, WorkloadPod, WorkloadPodReason, WorkloadState,

@@ -1,50 +1,11 @@
-//! What we can see, for callers.
-
-use async_graphql::SimpleObject;
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+//! Tells callers which kinds we read, and whether each is current.
 
 use super::{View, Visible};
 use crate::domain::{
+    answer::{KindCoverage, MalformedObject},
     object::ObjectRef,
-    store::{Coverage, GapReason, Scope},
+    store::{Coverage, Scope},
 };
-
-/// How well we see one kind.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct KindCoverage {
-    /// Such as Machine.
-    pub kind: String,
-    /// Such as cluster.x-k8s.io.
-    pub api_group: String,
-    /// The API version that we read. Null for a file without the CRD.
-    pub version: Option<String>,
-    /// Null for all namespaces.
-    pub namespace: Option<String>,
-    /// It is fully listed, and changes reach us.
-    pub current: bool,
-    /// It was listed at some time. If it is not current, answers show its last known state.
-    pub listed: bool,
-    /// When it became current, or stopped being so.
-    pub since: Timestamp,
-    /// Why it is not current. Null if it is.
-    pub reason: Option<GapReason>,
-    /// The cause and the fix. Null if it is current.
-    pub message: Option<String>,
-    /// Its objects that we could decode only in part.
-    pub malformed: Vec<MalformedObject>,
-}
-
-/// An object with a field of an unexpected shape. Its other fields count as usual.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
-pub struct MalformedObject {
-    /// Which one.
-    pub object: ObjectRef,
-    /// Which field.
-    pub message: String,
-}
 
 impl View {
     /// One entry for each watch. Look-ups of single objects show in a blocker's evidence instead.

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    sync::{Arc, OnceLock, RwLock},
+    sync::{Arc, RwLock},
 };
 
 use arc_swap::ArcSwap;
@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 use jiff::{SignedDuration, Timestamp};
 use tokio::sync::{mpsc, watch};
 
-use super::{Fleet, PlannedRead, Published, Reach, ReadPlan, View, touched::Touched};
+use super::{Change, Fleet, PlannedRead, Published, ReadPlan, Settings, View, touched::Touched};
 use crate::domain::{
     diagnosis::{Absence, Clock, Report},
     object::{CRD, GroupKind, LinkRole, Object, ObjectRef},
@@ -18,52 +18,9 @@ use crate::domain::{
     store::{Coverage, Gap, GapReason, Index, Scope, TreeId},
 };
 
-/// What a source tells the engine.
-#[derive(Debug)]
-pub enum Change {
-    Applied(Arc<Object>),
-    Deleted(ObjectRef),
-    /// These are now all the objects in the scope.
-    Listed(Scope, Vec<Arc<Object>>),
-    /// The watch of a listed scope is open again.
-    Resumed(Scope),
-    /// We have not seen the scope since that time.
-    Lost(Scope, Gap, Timestamp),
-    /// How well a file's author saw the scope.
-    Recorded(Scope, Coverage),
-    /// Live reads agree with a finding that rests on an absence.
-    Confirmed(Absence),
-}
-
-#[derive(Clone, Debug)]
-pub struct Settings {
-    pub stuck_after: SignedDuration,
-    /// How long a finding that rests on an absence must last before it is published.
-    pub hold: SignedDuration,
-    /// `None` for a source that sends all it has unasked.
-    pub reach: Option<Reach>,
-    /// `None` for the wall clock.
-    pub now: Option<Timestamp>,
-}
-
-impl Settings {
-    pub const HOLD: SignedDuration = SignedDuration::from_secs(5);
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            stuck_after: SignedDuration::from_mins(15),
-            hold: SignedDuration::ZERO,
-            reach: None,
-            now: None,
-        }
-    }
-}
-
 /// What the engine remembers of one tree between diagnoses.
 #[derive(Default)]
-struct Memory {
+struct TreeState {
     /// When each absence will have held long enough.
     absences: BTreeMap<Absence, Timestamp>,
     wants: BTreeSet<Scope>,
@@ -75,19 +32,19 @@ pub struct Engine {
     settings: Settings,
     view: View,
     touched: Touched,
-    memories: HashMap<TreeId, Memory>,
+    tree_states: HashMap<TreeId, TreeState>,
     timers: BTreeSet<(Timestamp, TreeId)>,
     confirmed: HashSet<Absence>,
     referenced: BTreeSet<GroupKind>,
     plan: ReadPlan,
     plan_tx: watch::Sender<ReadPlan>,
     plan_outdated: bool,
-    tickets: u64,
+    reads_planned: u64,
 }
 
 impl Engine {
     pub fn new(settings: Settings) -> Self {
-        let unread = match &settings.reach {
+        let unread = match &settings.limits {
             Some(_) => {
                 "it is outside what this capi-status was told to read; see its --namespace and related flags"
             }
@@ -103,24 +60,22 @@ impl Engine {
             signals: Default::default(),
             feed: Default::default(),
             confirmations: Default::default(),
-            workloads: Default::default(),
-            live_read: OnceLock::new(),
             stuck_after: settings.stuck_after,
-            fixed_now: settings.now,
+            time: settings.time,
         });
         Self {
             fleet,
             settings,
             view,
             touched: Touched::default(),
-            memories: HashMap::default(),
+            tree_states: HashMap::default(),
             timers: BTreeSet::new(),
             confirmed: HashSet::default(),
             referenced: BTreeSet::new(),
             plan: ReadPlan::default(),
             plan_tx: watch::Sender::default(),
             plan_outdated: true,
-            tickets: 0,
+            reads_planned: 0,
         }
     }
 
@@ -154,15 +109,15 @@ impl Engine {
     pub fn step(&mut self, changes: impl IntoIterator<Item = Change>, now: Timestamp) {
         let fleet = self.fleet();
         let write = || fleet.index.write().expect("only this thread writes");
+        let mut changed = Changed::default();
         for change in changes {
-            self.apply(&mut write(), change, now);
+            self.apply(&mut write(), change, now, &mut changed);
         }
         while let Some((_, id)) = self.timers.first().filter(|(due, _)| *due <= now).cloned() {
             self.timers.pop_first();
             self.touched.tree(id);
         }
-        let mut changed = Changed::default();
-        // A diagnosis can ask for more reads, and asking changes what it can see.
+        // A diagnosis can ask for more reads. That changes the coverage, which calls for another diagnosis.
         loop {
             self.update_plan(&mut write(), now);
             changed.catalog |= self.touched.catalog;
@@ -179,9 +134,9 @@ impl Engine {
         self.publish(changed);
     }
 
-    fn apply(&mut self, index: &mut Index, change: Change, now: Timestamp) {
+    fn apply(&mut self, index: &mut Index, change: Change, now: Timestamp, changed: &mut Changed) {
         // A read that is no longer needed may still have changes under way.
-        let is_live = self.settings.reach.is_some();
+        let is_live = self.settings.limits.is_some();
         let expected = |index: &Index, scope: &Scope| !is_live || index.coverage(scope).is_some();
         match change {
             Change::Applied(object) if expected(index, &Scope::only(&object.id)) => {
@@ -190,21 +145,29 @@ impl Engine {
             Change::Deleted(id) => self.replace(index, &id, None),
             Change::Listed(scope, objects) if expected(index, &scope) => {
                 self.replace_all(index, &scope, objects);
-                self.see(index, &scope, Coverage::current(now));
+                self.set_coverage(index, &scope, Coverage::current(now));
             }
             Change::Resumed(scope)
                 if index.coverages().get(&scope).is_some_and(|coverage| coverage.listed) =>
             {
-                self.see(index, &scope, Coverage::current(now));
+                self.set_coverage(index, &scope, Coverage::current(now));
             }
             Change::Lost(scope, gap, since) if expected(index, &scope) => {
-                self.lose(index, &scope, gap, since)
+                self.set_gap(index, &scope, gap, since)
             }
-            Change::Recorded(scope, coverage) => self.see(index, &scope, coverage),
+            Change::Recorded(scope, coverage) => self.set_coverage(index, &scope, coverage),
             Change::Confirmed(absence) if !self.view.ready => {
-                let subject = index.get(&absence.subject).cloned();
-                subject.inspect(|subject| self.touched.object(index, subject));
+                if let Some(subject) = index.get(&absence.subject) {
+                    self.touched.object(index, subject);
+                }
                 self.confirmed.insert(absence);
+            }
+            Change::LiveReadEnabled(read) => self.view.live_read = Some(read),
+            Change::InspectionEnabled => self.view.inspects_workloads = true,
+            Change::Inspected(target, workload) => {
+                if self.view.put_workload(&target, workload) {
+                    changed.workloads.push(target.cluster);
+                }
             }
             _ => {}
         }
@@ -256,30 +219,27 @@ impl Engine {
         }
     }
 
-    fn lose(&mut self, index: &mut Index, scope: &Scope, gap: Gap, since: Timestamp) {
+    fn set_gap(&mut self, index: &mut Index, scope: &Scope, gap: Gap, since: Timestamp) {
         let known = index.coverages().get(scope);
         let since = known.filter(|coverage| coverage.gap.is_some()).map_or(since, |coverage| coverage.since);
         let listed = known.is_some_and(|coverage| coverage.listed);
-        self.see(index, scope, Coverage { listed, since, gap: Some(gap) });
+        self.set_coverage(index, scope, Coverage { listed, since, gap: Some(gap) });
     }
 
-    fn see(&mut self, index: &mut Index, scope: &Scope, coverage: Coverage) {
-        if index
-            .coverages()
-            .get(scope)
-            .is_none_or(|known| (known.listed, &known.gap) != (coverage.listed, &coverage.gap))
-        {
+    fn set_coverage(&mut self, index: &mut Index, scope: &Scope, coverage: Coverage) {
+        let is_same = |known: &Coverage| known.listed == coverage.listed && known.gap == coverage.gap;
+        if !index.coverages().get(scope).is_some_and(is_same) {
             index.set_coverage(scope, Some(coverage));
             self.touched.scope(scope);
         }
     }
 
-    /// Tells the source what to read, and forgets what it no longer does.
+    /// Tells the source what to read, and drops the objects of scopes that are no longer read.
     fn update_plan(&mut self, index: &mut Index, now: Timestamp) {
         let outdated = std::mem::take(&mut self.plan_outdated) || self.touched.catalog;
-        let Some(reach) = self.settings.reach.as_ref().filter(|_| outdated) else { return };
+        let Some(limits) = self.settings.limits.as_ref().filter(|_| outdated) else { return };
         let wanted =
-            reach.reads(index, &self.referenced, self.memories.values().flat_map(|memory| &memory.wants));
+            limits.reads(index, &self.referenced, self.tree_states.values().flat_map(|state| &state.wants));
         let mut reads = std::mem::take(&mut self.plan.reads);
         for (scope, _) in reads.extract_if(.., |scope, _| !wanted.contains_key(scope)) {
             index.set_coverage(&scope, None);
@@ -290,22 +250,22 @@ impl Engine {
         }
         for (scope, resource) in wanted {
             let gap = match reads.get(&scope) {
-                Some(need) if need.resource == resource => continue,
+                Some(read) if read.resource == resource => continue,
                 Some(_) => Gap::new(
                     GapReason::Interrupted,
                     "its stored version has changed, and it is being listed again",
                 ),
                 None => Gap::new(GapReason::Listing, "the first list has not finished"),
             };
-            self.lose(index, &scope, gap, now);
-            self.tickets += 1;
-            reads.insert(scope, PlannedRead { resource, ticket: self.tickets });
+            self.set_gap(index, &scope, gap, now);
+            self.reads_planned += 1;
+            reads.insert(scope, PlannedRead { resource, serial: self.reads_planned });
         }
         self.plan.reads = reads;
     }
 
     fn is_listing(&self, index: &Index) -> bool {
-        let has_no_kinds = self.settings.reach.is_some()
+        let has_no_kinds = self.settings.limits.is_some()
             && index.coverage(&Scope::all(&CRD)).is_none_or(|coverage| !coverage.listed);
         has_no_kinds || index.gaps().values().any(Coverage::is_pending)
     }
@@ -313,9 +273,11 @@ impl Engine {
     fn diagnose(&mut self, index: &Index, now: Timestamp, changed: &mut Changed) {
         let mut touched = std::mem::take(&mut self.touched);
         if !touched.lookups.is_empty() {
-            let asked =
-                self.memories.iter().filter(|(_, memory)| !memory.wants.is_disjoint(&touched.lookups));
-            asked.map(|(id, _)| id.clone()).collect::<Vec<_>>().into_iter().for_each(|id| touched.tree(id));
+            for (id, state) in &self.tree_states {
+                if !state.wants.is_disjoint(&touched.lookups) {
+                    touched.tree(id.clone());
+                }
+            }
         }
         if touched.providers {
             let providers = providers(index);
@@ -324,10 +286,8 @@ impl Engine {
         }
         for id in touched.into_trees(&self.view) {
             let published = self.diagnose_tree(index, &id, now);
-            let (before, after) = (
-                self.view.report(&id).map(|shown| &shown.report),
-                published.as_ref().map(|next| &next.report),
-            );
+            let before = self.view.report(&id).map(|shown| &shown.report);
+            let after = published.as_ref().map(|next| &next.report);
             if before != after {
                 changed.deletions |= before.map_or(&[][..], |report| &report.deletions)
                     != after.map_or(&[][..], |report| &report.deletions);
@@ -338,13 +298,14 @@ impl Engine {
     }
 
     fn diagnose_tree(&mut self, index: &Index, id: &TreeId, now: Timestamp) -> Option<Published> {
-        let earlier = self.memories.remove(id).unwrap_or_default();
+        let earlier = self.tree_states.remove(id).unwrap_or_default();
         if let Some(due) = earlier.due {
             self.timers.remove(&(due, id.clone()));
         }
-        // What a source sends unasked before its first answer is one consistent picture.
-        let is_consistent = self.settings.hold.is_zero() || self.settings.reach.is_none() && !self.view.ready;
-        let mature_at = |absence: &Absence| match earlier.absences.get(absence) {
+        // A source with no read plan starts with one consistent set of objects, so its absences need no hold.
+        let is_consistent =
+            self.settings.hold.is_zero() || self.settings.limits.is_none() && !self.view.ready;
+        let believed_at = |absence: &Absence| match earlier.absences.get(absence) {
             _ if is_consistent || self.confirmed.contains(absence) => Timestamp::MIN,
             Some(&time) => time,
             None => now + self.settings.hold,
@@ -352,25 +313,21 @@ impl Engine {
         let clock = Clock {
             now,
             stuck_after: self.settings.stuck_after,
-            believes: &|absence, at| mature_at(absence) <= at,
+            believes: &|absence, at| believed_at(absence) <= at,
         };
         let (report, follow_ups) = Report::new(index, id, clock).unzip();
         let follow_ups = follow_ups.unwrap_or_default();
 
-        let absences: BTreeMap<_, _> = follow_ups
-            .absences
-            .into_iter()
-            .map(|absence| (mature_at(&absence), absence))
-            .map(|(at, absence)| (absence, at))
-            .collect();
+        let absences: BTreeMap<_, _> =
+            follow_ups.absences.iter().map(|absence| (absence.clone(), believed_at(absence))).collect();
         let believed =
             absences.iter().filter(|(_, at)| **at <= now).map(|(absence, _)| absence.clone()).collect();
         // While the view is stale its clock stands still, and times that have passed are not due.
         let due = absences.values().copied().chain(follow_ups.next_change).filter(|&time| time > now).min();
         self.timers.extend(due.map(|due| (due, id.clone())));
-        self.plan_outdated |= follow_ups.wants != earlier.wants && self.settings.reach.is_some();
+        self.plan_outdated |= follow_ups.wants != earlier.wants && self.settings.limits.is_some();
         if due.is_some() || !absences.is_empty() || !follow_ups.wants.is_empty() {
-            self.memories.insert(id.clone(), Memory { absences, wants: follow_ups.wants, due });
+            self.tree_states.insert(id.clone(), TreeState { absences, wants: follow_ups.wants, due });
         }
         report.map(|report| Published::new(report, believed))
     }
@@ -380,7 +337,7 @@ impl Engine {
         if self.view.ready {
             return false;
         }
-        let absences = self.memories.values().flat_map(|memory| &memory.absences);
+        let absences = self.tree_states.values().flat_map(|state| &state.absences);
         let open: BTreeSet<_> =
             absences.filter(|(_, at)| **at > now).map(|(absence, _)| absence.clone()).collect();
         self.view.ready = open.is_empty();
@@ -395,12 +352,12 @@ impl Engine {
         let fleet = &self.fleet;
         self.view.catalog = fleet.index().catalog().clone();
         fleet.view.store(Arc::new(self.view.clone()));
-        // After the view, in which the source looks up what it is asked to read.
+        // The view goes first, because the source uses it to carry out the plan.
         if (changed.catalog || !self.view.ready) && *self.plan_tx.borrow() != self.plan {
             self.plan_tx.send_replace(self.plan.clone());
         }
         let signals = &fleet.signals;
-        changed.trees.iter().for_each(|id| signals.wake_tree(id));
+        changed.trees.iter().chain(&changed.workloads).for_each(|id| signals.wake_tree(id));
         let topics = [
             (&signals.coverage, false),
             (&signals.clusters, !changed.trees.is_empty()),
@@ -417,6 +374,8 @@ impl Engine {
 #[derive(Default)]
 struct Changed {
     trees: Vec<TreeId>,
+    /// The trees with a new workload finding, which only their own streams show.
+    workloads: Vec<TreeId>,
     deletions: bool,
     providers: bool,
     catalog: bool,

@@ -1,45 +1,22 @@
 //! Every change of a member's conditions, in order. Unlike a state stream it cannot skip ahead,
-//! so a reader that falls too far behind is told to subscribe again.
+//! so a subscriber that falls too far behind is told to subscribe again.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use async_graphql::SimpleObject;
 use futures::{Stream, StreamExt, stream};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
-use utoipa::ToSchema;
 
 use super::{Code, Fleet, Result, Visible};
 use crate::domain::{
-    answer::Condition,
+    answer::{Condition, ConditionChange},
     diagnosis::Conditions,
-    object::{CLUSTER, GroupKind, Object, ObjectRef, Text},
+    object::{CLUSTER, GroupKind, Object, Text},
     store::{ClusterTree, Index, Situation, TreeId},
 };
 
-/// How many objects' changes a reader may have unread. Readers share the queued values.
+/// How many objects' changes a subscriber may have unread. Subscribers share the queued values.
 const BACKLOG: usize = 8192;
-
-/// One condition of one object, before and after.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct ConditionChange {
-    /// The object that has the condition.
-    pub object: ObjectRef,
-    /// The name of its Cluster.
-    pub cluster: String,
-    /// The condition's type.
-    pub r#type: String,
-    /// Null for a new condition, and in the initial state.
-    pub previous: Option<Condition>,
-    /// Null when the condition or its object is gone.
-    pub current: Option<Condition>,
-    /// It is part of the state at the start of the stream, not a change.
-    pub initial: bool,
-    /// Null while our view of its kind is current; else when we lost sight of it.
-    pub stale_since: Option<Timestamp>,
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct ConditionFilter {
@@ -50,14 +27,14 @@ pub struct ConditionFilter {
 }
 
 /// A member at one moment, with what its conditions are read against.
-pub struct Observed {
+pub struct MemberState {
     object: Arc<Object>,
     tree: TreeId,
     situation: Situation,
     stale_since: Option<Timestamp>,
 }
 
-impl Observed {
+impl MemberState {
     fn new(index: &Index, object: &Arc<Object>) -> Option<Self> {
         let tree = index.tree_of(object)?;
         let cluster = index.get(&tree.cluster_ref()?).map(|cluster| &**cluster);
@@ -91,50 +68,50 @@ impl Observed {
             previous,
             current,
             initial,
-            // A change comes from the API server, even while the list that brings it is not over.
+            // A change has just come from the API server, so only the initial state can be stale.
             stale_since: self.stale_since.filter(|_| initial),
         })
     }
 }
 
-struct Interest {
+struct Subscription {
     filter: ConditionFilter,
     kinds: Option<Vec<GroupKind>>,
     visible: Visible,
 }
 
-impl Interest {
-    fn in_object(&self, observed: &Observed) -> bool {
+impl Subscription {
+    fn wants_object(&self, observed: &MemberState) -> bool {
         (self.filter.cluster.is_none() || self.filter.cluster == observed.tree.cluster)
             && self.visible.covers(self.filter.namespace.as_ref(), &observed.tree.namespace)
             && self.kinds.as_ref().is_none_or(|kinds| kinds.iter().any(|kind| observed.object.id.is(kind)))
     }
 
-    fn in_change(&self, change: &ConditionChange) -> bool {
+    fn wants_change(&self, change: &ConditionChange) -> bool {
         self.filter.r#type.as_ref().is_none_or(|r#type| r#type.eq_ignore_ascii_case(&change.r#type))
     }
 }
 
 type Batch = Arc<[Arc<ConditionChange>]>;
-type Reader = (Arc<Interest>, mpsc::Sender<Batch>);
+type Subscriber = (Arc<Subscription>, mpsc::Sender<Batch>);
 
 #[derive(Default)]
 pub struct Feed {
-    readers: Mutex<Vec<Reader>>,
+    subscribers: Mutex<Vec<Subscriber>>,
 }
 
 impl Feed {
-    fn readers(&self) -> MutexGuard<'_, Vec<Reader>> {
-        self.readers.lock().expect("nothing panics under this lock")
+    fn subscribers(&self) -> MutexGuard<'_, Vec<Subscriber>> {
+        self.subscribers.lock().expect("nothing panics under this lock")
     }
 
     /// `None` if nobody listens, or the object is no member.
-    pub fn observe(&self, index: &Index, object: &Arc<Object>) -> Option<Observed> {
-        if self.readers().is_empty() { None } else { Observed::new(index, object) }
+    pub fn observe(&self, index: &Index, object: &Arc<Object>) -> Option<MemberState> {
+        if self.subscribers().is_empty() { None } else { MemberState::new(index, object) }
     }
 
-    /// The writer calls this while it holds the index, which is what keeps a new reader's start exact.
-    pub fn publish(&self, before: Option<Observed>, after: Option<Observed>) {
+    /// The writer calls this while it holds the index, so a new subscriber misses no change and gets none twice.
+    pub fn publish(&self, before: Option<MemberState>, after: Option<MemberState>) {
         match (before, after) {
             (Some(before), Some(after))
                 if before.object.uid == after.object.uid && before.tree == after.tree =>
@@ -148,15 +125,15 @@ impl Feed {
         }
     }
 
-    fn send(&self, observed: &Observed, mut before: Vec<Condition>, after: Vec<Condition>) {
+    fn send(&self, observed: &MemberState, mut before: Vec<Condition>, after: Vec<Condition>) {
         let mut changes = Vec::new();
         for current in after {
             let previous = before
                 .iter()
                 .position(|previous| previous.r#type == current.r#type)
                 .map(|at| before.remove(at));
-            let says = |c: &Condition| (c.status, c.reason.clone(), c.message.clone());
-            if previous.as_ref().map(says) != Some(says(&current)) {
+            let content = |c: &Condition| (c.status, c.reason.clone(), c.message.clone());
+            if previous.as_ref().map(content) != Some(content(&current)) {
                 changes.push(observed.change(previous, Some(current), false));
             }
         }
@@ -165,9 +142,9 @@ impl Feed {
             return;
         }
         let batch = Batch::from(changes);
-        self.readers().retain(|(interest, batches_tx)| {
-            let wanted =
-                interest.in_object(observed) && batch.iter().any(|change| interest.in_change(change));
+        self.subscribers().retain(|(subscription, batches_tx)| {
+            let wanted = subscription.wants_object(observed)
+                && batch.iter().any(|change| subscription.wants_change(change));
             if wanted { batches_tx.try_send(batch.clone()).is_ok() } else { !batches_tx.is_closed() }
         });
     }
@@ -182,30 +159,31 @@ impl Fleet {
     ) -> Result<impl Stream<Item = Result<Arc<ConditionChange>>> + use<>> {
         self.view().require_listed(&CLUSTER, filter.namespace.as_ref(), None, false)?;
         let kinds = filter.kind.as_deref().map(|kind| self.kinds_named(kind)).transpose()?;
-        let interest = Arc::new(Interest { filter, kinds, visible });
+        let subscription = Arc::new(Subscription { filter, kinds, visible });
         let (batches_tx, mut batches_rx) = mpsc::channel(BACKLOG);
 
         let index = self.index();
-        let candidates: Vec<_> = match interest.filter.namespace.clone().zip(interest.filter.cluster.clone())
-        {
-            Some((namespace, cluster)) => ClusterTree::gather(&index, &TreeId::new(namespace, cluster))
-                .entries
-                .iter()
-                .map(|entry| entry.object.clone())
-                .collect(),
-            None => {
-                let in_reach = |object: &&Arc<Object>| {
-                    interest.filter.namespace.is_none() || object.id.namespace == interest.filter.namespace
-                };
-                index.objects().filter(in_reach).cloned().collect()
-            }
-        };
-        let observed = candidates.iter().filter_map(|object| Observed::new(&index, object));
-        let mut initial: Vec<_> = observed.filter(|observed| interest.in_object(observed)).collect();
-        let mut readers = self.feed.readers();
-        readers.retain(|(_, batches_tx)| !batches_tx.is_closed());
-        readers.push((interest.clone(), batches_tx));
-        drop((readers, index));
+        let candidates: Vec<_> =
+            match subscription.filter.namespace.clone().zip(subscription.filter.cluster.clone()) {
+                Some((namespace, cluster)) => ClusterTree::gather(&index, &TreeId::new(namespace, cluster))
+                    .entries
+                    .iter()
+                    .map(|entry| entry.object.clone())
+                    .collect(),
+                None => {
+                    let in_namespace = |object: &&Arc<Object>| {
+                        subscription.filter.namespace.is_none()
+                            || object.id.namespace == subscription.filter.namespace
+                    };
+                    index.objects().filter(in_namespace).cloned().collect()
+                }
+            };
+        let observed = candidates.iter().filter_map(|object| MemberState::new(&index, object));
+        let mut initial: Vec<_> = observed.filter(|observed| subscription.wants_object(observed)).collect();
+        let mut subscribers = self.feed.subscribers();
+        subscribers.retain(|(_, batches_tx)| !batches_tx.is_closed());
+        subscribers.push((subscription.clone(), batches_tx));
+        drop((subscribers, index));
 
         initial.sort_by(|a, b| a.object.id.cmp(&b.object.id));
         let initial = initial.into_iter().map(|observed| {
@@ -219,7 +197,12 @@ impl Fleet {
             stream::iter(initial).chain(stream::poll_fn(move |context| batches_rx.poll_recv(context)));
         let changes = batches.flat_map(move |batch| {
             stream::iter(
-                batch.iter().filter(|change| interest.in_change(change)).cloned().map(Ok).collect::<Vec<_>>(),
+                batch
+                    .iter()
+                    .filter(|change| subscription.wants_change(change))
+                    .cloned()
+                    .map(Ok)
+                    .collect::<Vec<_>>(),
             )
         });
         let lagged = Code::Resubscribe

@@ -9,11 +9,19 @@ use super::{Code, Fleet, Resource, Result};
 use crate::domain::object::{ObjectRef, Text};
 
 /// Reads an object past every cache, and gives its UID if it exists, or why it could not be read.
-pub type LiveRead =
-    Box<dyn Fn(Resource, ObjectRef) -> BoxFuture<'static, Result<Option<Text>, String>> + Send + Sync>;
+#[derive(Clone)]
+pub struct LiveRead(pub Arc<dyn Fn(Resource, ObjectRef) -> BoxFuture<'static, LiveUid> + Send + Sync>);
+
+type LiveUid = Result<Option<Text>, String>;
+
+impl std::fmt::Debug for LiveRead {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("LiveRead")
+    }
+}
 
 /// Lets all who wait for one object share a read.
-pub struct Confirmations(Cache<(ObjectRef, Option<Text>), Result<Option<Text>, String>>);
+pub struct Confirmations(Cache<(ObjectRef, Option<Text>), LiveUid>);
 
 impl Default for Confirmations {
     fn default() -> Self {
@@ -22,19 +30,14 @@ impl Default for Confirmations {
 }
 
 impl Fleet {
-    /// A source that can read live objects says how. For the others, what they sent is all there is.
-    pub fn set_live_read(&self, read: LiveRead) {
-        self.live_read.get_or_init(|| read);
-    }
-
     /// Whether the object with this UID, or without one any object of this name, is gone. Ask only
     /// when the index does not have it.
-    pub(super) async fn is_gone(self: &Arc<Self>, id: &ObjectRef, uid: Option<&Text>) -> Result<bool> {
+    pub(super) async fn is_gone(&self, id: &ObjectRef, uid: Option<&Text>) -> Result<bool> {
         let view = self.view();
         view.require_listed(&id.group_kind(), id.namespace.as_ref(), Some(&id.name), true)?;
-        let Some((read, resource)) = self.live_read.get().zip(view.resource(&id.group_kind())) else {
-            return Ok(self.live_read.get().is_none());
-        };
+        // Without a live read, what the source has sent is all there is.
+        let Some(LiveRead(read)) = view.live_read.clone() else { return Ok(true) };
+        let Some(resource) = view.resource(&id.group_kind()) else { return Ok(false) };
         drop(view);
         let key = (id.clone(), uid.cloned());
         let live = self.confirmations.0.get_with_by_ref(&key, read(resource, id.clone())).await;

@@ -4,9 +4,11 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use jiff::Timestamp;
 
-use super::{Code, Page, Paging, Result, View};
+use super::{Code, Paging, Result, View};
 use crate::domain::{
-    answer::{Cluster, CommonCause, Deletion, DeletionState, Leftovers, Provider, Verdict, common_causes},
+    answer::{
+        Cluster, CommonCause, Deletion, DeletionState, Leftovers, Page, Provider, Verdict, common_causes,
+    },
     object::{CLUSTER, Class, DEPLOYMENT, Selector, Text},
     store::{GapReason, Lookup, Scope},
 };
@@ -69,7 +71,8 @@ impl View {
         .collect()
     }
 
-    /// A dump without its Cluster can still show deletions. A live source without Clusters cannot be trusted to.
+    /// Fails if the list of deletions could be incomplete because Clusters are not listed.
+    /// The exception is a dump of members alone, which shows the deletions that it has.
     pub(super) fn require_deletions(&self, namespace: Option<&Text>) -> Result<()> {
         let is_unread = matches!(self.catalog.absence(&Scope::all(&CLUSTER)), Lookup::Unobserved(gap) if gap.reason == GapReason::NotRead);
         let has_some = Self::within(&self.deletions, namespace, &Visible::All).next().is_some();

@@ -29,7 +29,7 @@ pub(super) fn only<T>(
 }
 
 impl View {
-    /// The one Cluster that what is given picks out, with its report.
+    /// The one Cluster that matches the name and namespace, either of which may be left out.
     pub fn cluster(
         &self,
         name: Option<&Text>,
@@ -68,7 +68,7 @@ impl View {
 }
 
 impl Fleet {
-    /// What a kind as typed, a namespace and a name stand for. The object need not exist.
+    /// The reference for a kind as a user typed it, a namespace and a name. The object need not exist.
     pub fn identify(&self, kind: &str, namespace: &Text, name: &Text) -> Result<ObjectRef> {
         let ids: Vec<_> = self
             .kinds_named(kind)?

@@ -2,16 +2,15 @@
 
 use std::{ops::Bound, sync::Arc};
 
-use async_graphql::{OutputType, SimpleObject};
-use base64::{Engine as _, prelude::BASE64_URL_SAFE_NO_PAD};
+use async_graphql::{
+    OutputType,
+    connection::{CursorType, OpaqueCursor},
+};
 use imbl::OrdMap;
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::{Code, Result, View, Visible};
 use crate::domain::{
-    answer::{Cluster, Deletion, Leftovers},
+    answer::{Page, PageInfo},
     object::{ObjectRef, Text},
     store::TreeId,
 };
@@ -25,42 +24,12 @@ pub struct Paging {
     pub after: Option<String>,
 }
 
-/// One page of a list, in the order of namespace and name.
-#[derive(Clone, Debug, Serialize, Deserialize, SimpleObject, ToSchema)]
-#[serde(rename_all = "camelCase")]
-#[graphql(concrete(name = "ClusterConnection", params(Cluster)))]
-#[graphql(concrete(name = "DeletionConnection", params(Deletion)))]
-#[graphql(concrete(name = "LeftoversConnection", params(Leftovers)))]
-pub struct Page<T: OutputType> {
-    /// The entries on this page.
-    #[graphql(name = "nodes")]
-    pub items: Vec<Arc<T>>,
-    /// How many match, on all pages.
-    pub total_count: usize,
-    /// Null while our view is current; else when we lost sight of something this list rests on.
-    pub stale_since: Option<Timestamp>,
-    /// The kinds that we cannot read, and why. Unless this is empty, the list may lack entries.
-    pub gaps: Vec<String>,
-    /// How to get the next page.
-    pub page_info: PageInfo,
-}
-
-/// Where a page ends.
-#[derive(Clone, Debug, Serialize, Deserialize, SimpleObject, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct PageInfo {
-    /// More entries follow.
-    pub has_next_page: bool,
-    /// Pass it as after to get them. Null on an empty page.
-    pub end_cursor: Option<String>,
-}
-
 /// A key that sorts by namespace first.
 pub(super) trait Key: Ord + Clone {
     fn namespace(&self) -> Option<&Text>;
-    fn parts(&self) -> Vec<&str>;
+    fn parts(&self) -> Vec<Text>;
     /// Missing parts are empty, which gives the first key of a namespace.
-    fn from_parts(parts: &mut dyn Iterator<Item = &str>) -> Self;
+    fn from_parts(parts: &[Text]) -> Self;
 }
 
 impl Key for TreeId {
@@ -68,12 +37,12 @@ impl Key for TreeId {
         Some(&self.namespace)
     }
 
-    fn parts(&self) -> Vec<&str> {
-        vec![&self.namespace, self.cluster.as_deref().unwrap_or_default()]
+    fn parts(&self) -> Vec<Text> {
+        vec![self.namespace.clone(), self.cluster.clone().unwrap_or_default()]
     }
 
-    fn from_parts(parts: &mut dyn Iterator<Item = &str>) -> Self {
-        Self { namespace: parts.next().unwrap_or_default().into(), cluster: parts.next().map(Text::from) }
+    fn from_parts(parts: &[Text]) -> Self {
+        Self { namespace: parts.first().cloned().unwrap_or_default(), cluster: parts.get(1).cloned() }
     }
 }
 
@@ -82,20 +51,14 @@ impl Key for (ObjectRef, Text) {
         self.0.namespace.as_ref()
     }
 
-    fn parts(&self) -> Vec<&str> {
-        let (target, cluster) = self;
-        vec![
-            target.namespace.as_deref().unwrap_or_default(),
-            &target.kind,
-            &target.name,
-            &target.api_group,
-            cluster,
-        ]
+    fn parts(&self) -> Vec<Text> {
+        let (ObjectRef { namespace, kind, name, api_group }, cluster) = self.clone();
+        vec![namespace.unwrap_or_default(), kind, name, api_group, cluster]
     }
 
-    fn from_parts(parts: &mut dyn Iterator<Item = &str>) -> Self {
-        let mut next = || Text::from(parts.next().unwrap_or_default());
-        (ObjectRef { namespace: Some(next()), kind: next(), name: next(), api_group: next() }, next())
+    fn from_parts(parts: &[Text]) -> Self {
+        let part = |at: usize| parts.get(at).cloned().unwrap_or_default();
+        (ObjectRef { namespace: Some(part(0)), kind: part(1), name: part(2), api_group: part(3) }, part(4))
     }
 }
 
@@ -114,7 +77,7 @@ impl View {
         namespace: Option<&'a Text>,
         visible: &'a Visible,
     ) -> impl Iterator<Item = (&'a K, &'a V)> {
-        let first = namespace.map(|namespace| K::from_parts(&mut [&**namespace].into_iter()));
+        let first = namespace.map(|namespace| K::from_parts(std::slice::from_ref(namespace)));
         let start = match cursor.filter(|cursor| Some(cursor) >= first.as_ref()) {
             Some(cursor) => Bound::Excluded(cursor),
             None => first.map_or(Bound::Unbounded, Bound::Included),
@@ -139,13 +102,9 @@ impl View {
         let size =
             size.ok_or_else(|| Code::BadRequest.because(format!("first must be from 0 to {MAX_PAGE_SIZE}")))?;
         let decode = |cursor: &String| {
-            let text = BASE64_URL_SAFE_NO_PAD
-                .decode(cursor)
-                .ok()
-                .and_then(|bytes| String::from_utf8(bytes).ok())
-                .filter(|text| text.contains('/'));
-            text.map(|text| K::from_parts(&mut text.split('/')))
-                .ok_or_else(|| Code::BadRequest.because("after must be the endCursor of an earlier page"))
+            OpaqueCursor::<Vec<Text>>::decode_cursor(cursor)
+                .map(|parts| K::from_parts(&parts))
+                .map_err(|_| Code::BadRequest.because("after must be the endCursor of an earlier page"))
         };
         let matches = |(_, value): &(&K, &Arc<T>)| filter.as_ref().is_none_or(|filter| filter(value));
         let mut rest = Self::after(map, paging.after.as_ref().map(decode).transpose()?, namespace, visible)
@@ -163,9 +122,7 @@ impl View {
             gaps: self.gaps(namespace, visible),
             page_info: PageInfo {
                 has_next_page: rest.next().is_some(),
-                end_cursor: entries
-                    .last()
-                    .map(|(key, _)| BASE64_URL_SAFE_NO_PAD.encode(key.parts().join("/"))),
+                end_cursor: entries.last().map(|(key, _)| OpaqueCursor(key.parts()).encode_cursor()),
             },
         })
     }

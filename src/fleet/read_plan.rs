@@ -1,4 +1,4 @@
-//! What a live source has to read, worked out from the CRDs, the references and the deletions.
+//! What a live source has to read, worked out from the CRDs, the references and the diagnoses.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -14,14 +14,14 @@ use crate::domain::{
     store::{Catalog, Scope},
 };
 
-/// How far a live source may read.
+/// What a live source may read.
 #[derive(Clone, Debug)]
-pub struct Reach {
+pub struct ReadLimits {
     /// Where clusters are; empty for all namespaces.
     pub namespaces: Vec<Text>,
     /// Also read what lies outside them: controllers, webhooks, identities and ClusterClasses.
     pub shared: bool,
-    /// Look up whether the Secrets that a deletion depends on exist.
+    /// Look up whether the Secrets that a diagnosis depends on exist.
     pub secrets: bool,
     pub table: Arc<ProviderTable>,
 }
@@ -38,8 +38,8 @@ pub struct ReadPlan {
 #[derive(Clone, Debug, PartialEq)]
 pub struct PlannedRead {
     pub resource: Resource,
-    /// Differs if the scope was dropped and needed again, which the source may not have seen.
-    pub ticket: u64,
+    /// Changes if the scope is dropped and planned again, so that the source restarts a read whose objects we dropped.
+    pub serial: u64,
 }
 
 /// Where the API server serves a kind.
@@ -64,7 +64,7 @@ impl Resource {
     }
 }
 
-impl Reach {
+impl ReadLimits {
     fn covers(&self, namespace: Option<&Text>) -> bool {
         self.namespaces.is_empty() || namespace.is_some_and(|namespace| self.namespaces.contains(namespace))
     }

@@ -34,7 +34,7 @@ impl Fleet {
             namespace.is_none_or(|it| *it == id.namespace)
                 && (cluster.is_none() || cluster == id.cluster.as_ref())
         };
-        let trees: Vec<_> = view.reports.iter().filter(|(id, _)| is_chosen(id)).collect();
+        let trees: Vec<_> = view.reports().filter(|(id, _)| is_chosen(id)).collect();
         if let Some(name) = cluster.filter(|_| trees.is_empty()) {
             return Err(
                 Code::NotFound.because(format!("there is no Cluster {name}, and nothing is left of one"))

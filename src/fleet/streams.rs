@@ -2,19 +2,15 @@
 
 use std::{sync::Arc, time::Duration};
 
-use async_graphql::SimpleObject;
 use async_stream::try_stream;
 use futures::{Stream, TryStreamExt};
 use imbl::{OrdMap, ordmap::DiffItem};
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
-use utoipa::ToSchema;
 
-use super::{Code, Fleet, Result, Summary, View, Visible, page::Key, signals::TreeSignal};
+use super::{Code, Fleet, Result, View, Visible, page::Key, signals::TreeSignal};
 use crate::domain::{
-    answer::{Cluster, Deletion, Provider},
-    object::{ObjectRef, Text},
+    answer::{ClusterUpdate, ClustersUpdate, DeletionsUpdate, Provider},
+    object::Text,
     store::TreeId,
 };
 
@@ -23,47 +19,7 @@ pub(super) const RECHECK: Duration = Duration::from_secs(1);
 /// The most entries in one message of a list's stream.
 const CHUNK: usize = 200;
 
-/// The state of one Cluster.
-#[derive(Clone, Debug, Serialize, Deserialize, SimpleObject, ToSchema)]
-pub struct ClusterUpdate {
-    /// Confirmed gone. This is the stream's last message.
-    pub gone: bool,
-    /// Null once it is gone.
-    pub cluster: Option<Arc<Cluster>>,
-}
-
-/// What has changed in the list of Clusters since the previous message.
-#[derive(Clone, Debug, Serialize, Deserialize, SimpleObject, ToSchema)]
-pub struct ClustersUpdate {
-    /// The stream's first message: drop what you hold.
-    pub initial: bool,
-    /// The next message follows at once and belongs to the same state, which was too large for one.
-    pub more: bool,
-    /// Clusters that are new, or in whose tree something changed.
-    pub changed: Vec<Arc<Cluster>>,
-    /// Clusters that have left the list.
-    pub removed: Vec<ObjectRef>,
-    /// The counts now, and whether our view is current.
-    pub summary: Summary,
-}
-
-/// What has changed in the list of deletions since the previous message.
-#[derive(Clone, Debug, Serialize, Deserialize, SimpleObject, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct DeletionsUpdate {
-    /// The stream's first message: drop what you hold.
-    pub initial: bool,
-    /// The next message follows at once and belongs to the same state, which was too large for one.
-    pub more: bool,
-    /// Deletions that are new or have changed.
-    pub changed: Vec<Arc<Deletion>>,
-    /// The targets of deletions that have ended, or become part of a larger one.
-    pub removed: Vec<ObjectRef>,
-    /// Null while our view is current; else when we lost sight of something this list rests on.
-    pub stale_since: Option<Timestamp>,
-}
-
-/// One message of a list's stream, with what is said of the list as a whole.
+/// One message of a list's stream, with the status of the whole list.
 struct Delta<K, V, S> {
     initial: bool,
     more: bool,
@@ -73,7 +29,7 @@ struct Delta<K, V, S> {
 }
 
 impl Fleet {
-    /// One Cluster until it is gone. A later Cluster of the same name is another one.
+    /// One Cluster until it is gone. A later Cluster of the same name does not continue the stream.
     pub fn watch_cluster(self: Arc<Self>, id: TreeId) -> impl Stream<Item = Result<ClusterUpdate>> {
         try_stream! {
             let target = id.cluster_ref().ok_or_else(|| Code::BadRequest.because("give the Cluster's name"))?;

@@ -8,9 +8,9 @@ use std::{
 use bytes::Bytes;
 use imbl::{OrdMap, OrdSet};
 
-use super::{Code, Resource, Result, Summary};
+use super::{Code, LiveRead, Resource, Result, workloads::Findings};
 use crate::domain::{
-    answer::{Cluster, Deletion, Leftovers, Provider},
+    answer::{Cluster, Deletion, Leftovers, Provider, Summary},
     diagnosis::{Absence, Report},
     object::{CLUSTER, CRD, GroupKind, ObjectRef, Text},
     store::{Catalog, Gap, GapReason, Lookup, Scope, TreeId},
@@ -49,6 +49,9 @@ pub struct View {
     pub(super) leftovers: OrdMap<TreeId, Arc<Leftovers>>,
     pub(super) providers: Arc<Vec<Provider>>,
     pub(super) malformed: OrdMap<ObjectRef, Text>,
+    pub(super) live_read: Option<LiveRead>,
+    pub(super) inspects_workloads: bool,
+    pub(super) workloads: OrdMap<TreeId, Findings>,
     /// Of the whole fleet, counted by the first reader who asks.
     pub(super) summary: OnceLock<Summary>,
 }
@@ -65,6 +68,9 @@ impl View {
             leftovers: OrdMap::new(),
             providers: Arc::default(),
             malformed: OrdMap::new(),
+            live_read: None,
+            inspects_workloads: false,
+            workloads: OrdMap::new(),
             summary: OnceLock::new(),
         }
     }
@@ -89,6 +95,7 @@ impl View {
         set(&mut self.clusters, id, cluster);
         set(&mut self.leftovers, id, next.and_then(|report| report.leftovers.clone()));
         set(&mut self.reports, id, published.map(Arc::new));
+        self.drop_outdated_workloads(id);
     }
 
     pub fn is_ready(&self) -> bool {
@@ -102,6 +109,10 @@ impl View {
 
     pub fn report(&self, id: &TreeId) -> Option<&Arc<Published>> {
         self.reports.get(id)
+    }
+
+    pub fn reports(&self) -> impl Iterator<Item = (&TreeId, &Arc<Published>)> {
+        self.reports.iter()
     }
 
     /// The namespaces that have a cluster or what is left of one.
@@ -121,8 +132,10 @@ impl View {
     }
 
     pub fn require_ready(&self) -> Result<()> {
+        if self.ready {
+            return Ok(());
+        }
         match self.start_failure() {
-            _ if self.ready => Ok(()),
             Some(gap) => Err(Code::CannotTell.because(gap.message.clone())),
             None => Err(Code::CannotTell
                 .because("the first list from the API server has not finished; try again shortly")),

@@ -2,17 +2,15 @@
 
 use std::{str::FromStr, sync::Arc, time::Duration};
 
-use async_graphql::{Enum, ID, SimpleObject};
+use async_graphql::ID;
 use async_stream::try_stream;
 use futures::Stream;
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
-use utoipa::ToSchema;
 
 use super::{Code, Error, Fleet, Result, signals::TreeSignal, streams::RECHECK};
 use crate::domain::{
-    answer::{Blocker, Condition, Deletion, DeletionState, Leftover, ObjectStatus, count},
+    answer::{Deletion, DeletionState, Leftover, ObjectStatus, WaitOutcome, WaitUpdate, count},
     object::{CLUSTER, Class, ConditionStatus, ObjectRef, Text},
     store::{GapReason, Scope, TreeId},
 };
@@ -69,55 +67,12 @@ pub struct WaitRequest {
     pub uid: Option<Text>,
 }
 
-/// The state of a wait.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct WaitUpdate {
-    /// Anything but WAITING is the last message.
-    pub outcome: WaitOutcome,
-    /// What is waited for.
-    pub object: ObjectRef,
-    /// The object that the wait is pinned to. Pass it when you retry. Null if it was never seen.
-    #[schema(value_type = Option<String>)]
-    pub uid: Option<ID>,
-    /// The object did not exist when the wait began, and has not since.
-    pub never_seen: bool,
-    /// Where things stand, in words.
-    pub message: String,
-    /// Null unless the object is being deleted.
-    pub deleting: Option<Deletion>,
-    /// What holds the object, or its leftovers, with remedies.
-    pub blockers: Vec<Blocker>,
-    /// The condition that is waited for. Null if the object does not have it.
-    pub condition: Option<Condition>,
-    /// What has outlived the Cluster, once that is gone.
-    pub leftovers: Vec<Leftover>,
-    /// Null while our view is current; else when we lost sight of something this answer rests on.
-    pub stale_since: Option<Timestamp>,
-}
-
-/// How a wait stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Enum, ToSchema)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum WaitOutcome {
-    /// It goes on.
-    Waiting,
-    /// The object is confirmed gone, or has the condition.
-    Met,
-    /// The time is up.
-    TimedOut,
-    /// The deletion has been stuck for 30 seconds, and failWhenStuck was set.
-    Stuck,
-    /// We cannot see the object, or it is gone and can no longer have the condition.
-    CannotTell,
-}
-
-/// What one look at the object gives.
-struct Look {
+/// The result of checking the object once.
+struct Check {
     update: WaitUpdate,
     /// If the time ran out now, we could not say that the goal was missed.
-    blind: bool,
-    /// No signal will announce the next change.
+    uncertain: bool,
+    /// When to check again, if the next change will come with no signal.
     recheck_after: Option<Duration>,
 }
 
@@ -139,9 +94,9 @@ impl Fleet {
             let mut waiter = Waiter { fleet: self, request, signal: None, confirmed_gone: false };
             let mut sent = None;
             loop {
-                let Look { mut update, blind, recheck_after } = Box::pin(waiter.look()).await?;
+                let Check { mut update, uncertain, recheck_after } = Box::pin(waiter.check()).await?;
                 if update.outcome == WaitOutcome::Waiting && Instant::now() >= deadline {
-                    update.outcome = if blind { WaitOutcome::CannotTell } else { WaitOutcome::TimedOut };
+                    update.outcome = if uncertain { WaitOutcome::CannotTell } else { WaitOutcome::TimedOut };
                 }
                 let is_last = update.outcome != WaitOutcome::Waiting;
                 if sent.as_ref() != Some(&update) {
@@ -166,7 +121,7 @@ impl Waiter {
         }
     }
 
-    async fn look(&mut self) -> Result<Look> {
+    async fn check(&mut self) -> Result<Check> {
         let id = &self.request.object;
         let of_cluster = || {
             id.namespace
@@ -187,12 +142,12 @@ impl Waiter {
                 Ok(self.present(status))
             }
             Ok(_) => Ok(self.absent().await),
-            Err(error) if error.code == Code::CannotTell => Ok(self.blind(error)),
+            Err(error) if error.code == Code::CannotTell => Ok(self.unreadable(error)),
             Err(error) => Err(error),
         }
     }
 
-    fn waiting(&self, message: String) -> Look {
+    fn waiting(&self, message: String) -> Check {
         let update = WaitUpdate {
             outcome: WaitOutcome::Waiting,
             object: self.request.object.clone(),
@@ -205,17 +160,17 @@ impl Waiter {
             leftovers: Vec::new(),
             stale_since: None,
         };
-        Look { update, blind: false, recheck_after: None }
+        Check { update, uncertain: false, recheck_after: None }
     }
 
-    fn ended(&self, outcome: WaitOutcome, message: String) -> Look {
-        let mut look = self.waiting(message);
-        look.update.outcome = outcome;
-        look
+    fn ended(&self, outcome: WaitOutcome, message: String) -> Check {
+        let mut check = self.waiting(message);
+        check.update.outcome = outcome;
+        check
     }
 
-    /// An outage may end in time. A kind that we were never allowed or told to read will not.
-    fn blind(&self, error: Error) -> Look {
+    /// The wait goes on through an outage, but ends if we were never allowed or told to read the kind.
+    fn unreadable(&self, error: Error) -> Check {
         let (view, id) = (self.fleet.view(), &self.request.object);
         let coverage = view.catalog.coverage(&Scope::only(id));
         let refused = |reason| matches!(reason, GapReason::Forbidden | GapReason::NotRead);
@@ -224,22 +179,22 @@ impl Waiter {
         });
         let outcome =
             if hopeless && view.is_ready() { WaitOutcome::CannotTell } else { WaitOutcome::Waiting };
-        let mut look = self.ended(outcome, error.message);
-        look.update.stale_since = coverage.and_then(|coverage| coverage.stale_since());
-        Look { blind: true, recheck_after: Some(RECHECK), ..look }
+        let mut check = self.ended(outcome, error.message);
+        check.update.stale_since = coverage.and_then(|coverage| coverage.stale_since());
+        Check { uncertain: true, recheck_after: Some(RECHECK), ..check }
     }
 
-    fn present(&self, status: ObjectStatus) -> Look {
+    fn present(&self, status: ObjectStatus) -> Check {
         let id = &self.request.object;
-        let mut look = match (&self.request.goal, &status.deleting) {
+        let mut check = match (&self.request.goal, &status.deleting) {
             (Goal::Deleted, Some(deletion)) => self.waiting(deletion.message.clone()),
             (Goal::Deleted, None) => self.waiting(format!("{id} is not being deleted")),
             (Goal::Condition(r#type, wanted), _) => self.with_condition(&status, r#type, *wanted),
         };
-        look.blind = status.stale_since.is_some();
-        look.update.stale_since = status.stale_since;
-        self.hold_against(&mut look, status.deleting.iter());
-        // Its own deletion is diagnosed on request, so the engine keeps no timer for it.
+        check.uncertain = status.stale_since.is_some();
+        check.update.stale_since = status.stale_since;
+        self.add_blockers(&mut check, status.deleting.iter());
+        // A member's own deletion is diagnosed on request, so the engine keeps no timer for it.
         let due = status
             .deleting
             .iter()
@@ -247,12 +202,12 @@ impl Waiter {
             .filter(|b| !b.stuck)
             .filter_map(|b| b.stuck_at)
             .min();
-        look.recheck_after = look.recheck_after.or(due.map(|due| self.until(due)));
-        look.update.deleting = status.deleting;
-        look
+        check.recheck_after = check.recheck_after.or(due.map(|due| self.until(due)));
+        check.update.deleting = status.deleting;
+        check
     }
 
-    fn with_condition(&self, status: &ObjectStatus, r#type: &str, wanted: ConditionStatus) -> Look {
+    fn with_condition(&self, status: &ObjectStatus, r#type: &str, wanted: ConditionStatus) -> Check {
         let id = &self.request.object;
         let mut conditions = status.member.conditions.iter().chain(&status.member.legacy_conditions);
         let Some(condition) =
@@ -267,20 +222,20 @@ impl Waiter {
         };
         let met = condition.status == wanted && !condition.stale && status.stale_since.is_none();
         let outcome = if met { WaitOutcome::Met } else { WaitOutcome::Waiting };
-        let mut look = self
+        let mut check = self
             .ended(outcome, format!("{} of {id} is {}{note}", condition.r#type, condition.status.as_str()));
-        look.update.condition = Some(condition.clone());
-        look
+        check.update.condition = Some(condition.clone());
+        check
     }
 
-    async fn absent(&mut self) -> Look {
+    async fn absent(&mut self) -> Check {
         let (id, uid) = (&self.request.object, self.request.uid.as_ref());
-        let unconfirmed = |message| Look { recheck_after: Some(RECHECK), ..self.waiting(message) };
+        let unconfirmed = |message| Check { recheck_after: Some(RECHECK), ..self.waiting(message) };
         if self.request.goal != Goal::Deleted && uid.is_none() {
             return unconfirmed(format!("{id} does not exist yet"));
         }
         match if self.confirmed_gone { Ok(true) } else { self.fleet.is_gone(id, uid).await } {
-            Err(error) => return self.blind(error),
+            Err(error) => return self.unreadable(error),
             Ok(false) => return unconfirmed(format!("{id} exists, and has not reached our cache yet")),
             Ok(true) => self.confirmed_gone = true,
         }
@@ -296,7 +251,7 @@ impl Waiter {
         }
     }
 
-    fn after_deletion(&self, gone: String) -> Look {
+    fn after_deletion(&self, gone: String) -> Check {
         let (view, id) = (self.fleet.view(), &self.request.object);
         let tree =
             self.signal.as_ref().filter(|_| id.is(&CLUSTER)).and_then(|signal| view.report(&signal.id));
@@ -307,7 +262,7 @@ impl Waiter {
             .is_some_and(|c| self.request.uid.as_deref() == Some(&c.uid));
         let report = report.filter(|report| match self.request.leftovers {
             OnLeftovers::Hide => false,
-            // Only once they have lasted: the garbage collector takes a moment over templates.
+            // Only after the hold, because the garbage collector takes a moment to delete templates.
             OnLeftovers::Show => report.leftovers.is_some(),
             OnLeftovers::Await => report.cluster.is_none(),
         });
@@ -317,8 +272,8 @@ impl Waiter {
         } else {
             format!("{gone}, and has left {} behind", count(leftovers.len(), "object"))
         };
-        let mut look = self.waiting(message);
-        look.update.leftovers = leftovers;
+        let mut check = self.waiting(message);
+        check.update.leftovers = leftovers;
 
         let doubt = view.catalog.gaps().iter().find(|(scope, _)| {
             Class::of(&scope.kind).can_be_member()
@@ -326,40 +281,40 @@ impl Waiter {
                 && (scope.namespace.is_none() || scope.namespace == id.namespace)
         });
         match doubt.and_then(|(scope, coverage)| Some((&scope.kind, coverage, coverage.gap.as_ref()?))) {
-            _ if self.request.leftovers != OnLeftovers::Await => look.update.outcome = WaitOutcome::Met,
-            _ if is_behind || !look.update.leftovers.is_empty() => {
-                self.hold_against(
-                    &mut look,
+            _ if self.request.leftovers != OnLeftovers::Await => check.update.outcome = WaitOutcome::Met,
+            _ if is_behind || !check.update.leftovers.is_empty() => {
+                self.add_blockers(
+                    &mut check,
                     report.iter().flat_map(|report| &report.deletions).map(|deletion| &**deletion),
                 );
             }
             Some((kind, coverage, gap)) => {
-                look.update.message +=
+                check.update.message +=
                     &format!(", but we cannot tell whether it left a {kind} behind: {}", gap.message);
                 if !coverage.listed && gap.reason == GapReason::Forbidden {
-                    look.update.outcome = WaitOutcome::CannotTell;
+                    check.update.outcome = WaitOutcome::CannotTell;
                 }
-                (look.blind, look.recheck_after) = (true, Some(RECHECK));
+                (check.uncertain, check.recheck_after) = (true, Some(RECHECK));
             }
-            None => look.update.outcome = WaitOutcome::Met,
+            None => check.update.outcome = WaitOutcome::Met,
         }
-        look
+        check
     }
 
     /// Adds the deletions' blockers, and ends the wait if it should fail on them.
-    fn hold_against<'a>(&self, look: &mut Look, deletions: impl Iterator<Item = &'a Deletion>) {
+    fn add_blockers<'a>(&self, check: &mut Check, deletions: impl Iterator<Item = &'a Deletion>) {
         for deletion in deletions {
-            look.update.blockers.extend(deletion.blockers.iter().cloned());
-            look.blind |= deletion.state == DeletionState::Unknown;
+            check.update.blockers.extend(deletion.blockers.iter().cloned());
+            check.uncertain |= deletion.state == DeletionState::Unknown;
             let fails = self.request.fail_when_stuck
                 && deletion.stale_since.is_none()
-                && look.update.outcome == WaitOutcome::Waiting;
+                && check.update.outcome == WaitOutcome::Waiting;
             match deletion.stuck_since.filter(|_| fails).and_then(|since| since.checked_add(STUCK_GRACE).ok())
             {
-                Some(due) if due <= self.fleet.now() => look.update.outcome = WaitOutcome::Stuck,
+                Some(due) if due <= self.fleet.now() => check.update.outcome = WaitOutcome::Stuck,
                 Some(due) => {
-                    look.recheck_after =
-                        Some(self.until(due).min(look.recheck_after.unwrap_or(Duration::MAX)))
+                    check.recheck_after =
+                        Some(self.until(due).min(check.recheck_after.unwrap_or(Duration::MAX)))
                 }
                 None => {}
             }

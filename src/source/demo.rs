@@ -21,7 +21,7 @@ macro_rules! recorded {
     };
 }
 
-/// Each snapshot, and how many minutes ago its last change is made out to be.
+/// Each snapshot, and how many minutes before the start to date its last change.
 const FLEET: [(&[u8], i64); 11] = [
     (recorded!("healthy-cluster.json.gz"), 600),
     (recorded!("before-cluster-delete-hook/snapshot.yaml.gz"), 1),
@@ -50,7 +50,7 @@ pub const QUERY: &str = r#"{ cluster(name: "prod", namespace: "control-plane-inf
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Row {
+struct TraceRow {
     at_ms: u64,
     r#type: String,
     object: Option<Value>,
@@ -64,7 +64,8 @@ pub fn start(decoder: Decoder, settings: Settings) -> Result<Source> {
         move_in_time(&mut list, &decoder, now - SignedDuration::from_mins(minutes));
         dump.add(&serde_json::to_vec(&list)?, &decoder)?;
     }
-    let mut rows: Vec<Row> = unpack(TEARDOWN)?.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
+    let mut rows: Vec<TraceRow> =
+        unpack(TEARDOWN)?.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
     rows.retain(|row| {
         row.object.as_ref().is_some_and(|object| object["metadata"]["namespace"] == "clean-teardown")
     });
@@ -72,22 +73,24 @@ pub fn start(decoder: Decoder, settings: Settings) -> Result<Source> {
     let mut engine = Engine::new(Settings { hold: Settings::HOLD, ..settings });
     let (setup, teardown) = lap(&rows, 0, &decoder);
     engine.step(dump.into_changes(now).chain(setup), now);
-    inspect_workloads(&engine.fleet(), &decoder, now)?;
+    engine.step(workload_findings(&engine.fleet(), &decoder, now)?, now);
     Source::start(engine, |changes_tx| async move {
         let Err(error) = replay(&rows, teardown, &decoder, changes_tx).await;
         error
     })
 }
 
-fn inspect_workloads(fleet: &Fleet, decoder: &Decoder, now: Timestamp) -> Result<()> {
+fn workload_findings(fleet: &Fleet, decoder: &Decoder, now: Timestamp) -> Result<Vec<Change>> {
+    let mut changes = vec![Change::InspectionEnabled];
     for target in fleet.workload_targets().values().flatten() {
         for (_, packed) in WORKLOADS.iter().filter(|(namespace, _)| target.cluster.namespace == *namespace) {
             let mut list: Value = serde_saphyr::from_str(&unpack(packed)?)?;
             move_in_time(&mut list, decoder, target.machine.newest_time().unwrap_or(now));
-            fleet.put_workload(target, Workload::of(target, &WorkloadObjects::from_list(&list)?, now));
+            let workload = Workload::of(target, &WorkloadObjects::from_list(&list)?, now);
+            changes.push(Change::Inspected(Box::new(target.clone()), Arc::new(workload)));
         }
     }
-    Ok(())
+    Ok(changes)
 }
 
 fn unpack(packed: &[u8]) -> Result<String> {
@@ -99,7 +102,7 @@ fn unpack(packed: &[u8]) -> Result<String> {
 type Timeline = Vec<(Duration, Change)>;
 
 async fn replay(
-    rows: &[Row],
+    rows: &[TraceRow],
     mut teardown: Timeline,
     decoder: &Decoder,
     changes_tx: mpsc::Sender<Change>,
@@ -124,7 +127,7 @@ async fn replay(
 }
 
 /// The healthy cluster, and its teardown from the moment that it is deleted, with UIDs of their own.
-fn lap(rows: &[Row], number: u32, decoder: &Decoder) -> (Vec<Change>, Timeline) {
+fn lap(rows: &[TraceRow], number: u32, decoder: &Decoder) -> (Vec<Change>, Timeline) {
     let mut objects =
         Value::from_iter([("items", rows.iter().filter_map(|row| row.object.clone()).collect::<Value>())]);
     move_in_time(&mut objects, decoder, Timestamp::now());

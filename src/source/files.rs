@@ -11,10 +11,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use documents::Contents;
+use documents::ParsedFile;
 use flate2::read::MultiGzDecoder;
 use futures::FutureExt;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::Source;
 use crate::{
@@ -22,11 +22,18 @@ use crate::{
         object::{Class, Object, ObjectRef, decode::Decoder, keys},
         store::{Coverage, Scope},
     },
-    fleet::{Change, Engine, Settings, SnapshotHeader},
+    fleet::{Change, Engine, Settings, SnapshotHeader, TimeSource},
 };
 
 /// The most that one file may hold, unpacked.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// How to judge files. `None` leaves a value to the files.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    pub now: Option<Timestamp>,
+    pub stuck_after: Option<SignedDuration>,
+}
 
 /// The objects of one or more files.
 #[derive(Default)]
@@ -37,13 +44,13 @@ pub struct Dump {
     listed: Vec<Scope>,
 }
 
-/// Diagnoses the files once. `-` is standard input. The time is `settings.now`, else the dump's own.
-pub fn open(paths: &[PathBuf], decoder: &Decoder, settings: Settings) -> Result<Source> {
+/// Diagnoses the files once. `-` is standard input.
+pub fn open(paths: &[PathBuf], decoder: &Decoder, options: Options) -> Result<Source> {
     let mut dump = Dump::default();
     for path in paths {
         dump.add_path(path, decoder)?;
     }
-    let fleet = dump.diagnose(settings)?.fleet();
+    let fleet = dump.diagnose(options)?.fleet();
     Ok(Source { fleet, failure: std::future::pending().boxed() })
 }
 
@@ -81,7 +88,7 @@ impl Dump {
 
     /// Adds one file's bytes. Of two copies of an object, the one with the newer times stays.
     pub fn add(&mut self, bytes: &[u8], decoder: &Decoder) -> Result<()> {
-        let Contents { objects, headers } = documents::parse(&encoding_rs::UTF_8.decode(bytes).0, decoder)?;
+        let ParsedFile { objects, headers } = documents::parse(&encoding_rs::UTF_8.decode(bytes).0, decoder)?;
         for object in objects.into_iter().filter(|object| object.class != Class::Unrelated) {
             if headers.is_empty() {
                 self.listed.extend(listed_by(&object).filter(|scope| !self.listed.contains(scope)));
@@ -99,7 +106,7 @@ impl Dump {
     }
 
     /// An engine that has taken in the dump, and whose time stands still.
-    pub fn diagnose(self, settings: Settings) -> Result<Engine> {
+    pub fn diagnose(self, options: Options) -> Result<Engine> {
         let is_cluster_api =
             |scope: &Scope| scope.kind.is_cluster_api() || Class::of(&scope.kind) == Class::Installation;
         let has_members =
@@ -109,8 +116,10 @@ impl Dump {
         }
         let taken_at = self.headers.iter().map(|header| header.taken_at).max();
         let newest = || self.objects.values().filter_map(|object| object.newest_time()).max();
-        let now = settings.now.or(taken_at).or_else(newest).unwrap_or(Timestamp::UNIX_EPOCH);
-        let mut engine = Engine::new(Settings { now: Some(now), ..settings });
+        let now = options.now.or(taken_at).or_else(newest).unwrap_or(Timestamp::UNIX_EPOCH);
+        let stuck_after = options.stuck_after.unwrap_or(Settings::STUCK_AFTER);
+        let mut engine =
+            Engine::new(Settings { time: TimeSource::Fixed(now), stuck_after, ..Settings::default() });
         engine.step(self.into_changes(now), now);
         Ok(engine)
     }

@@ -1,12 +1,13 @@
 //! The live source: reads what the engine needs from a Kubernetes API server, and never writes.
 
+mod backoff;
 mod connect;
 mod discovery;
 mod failure;
-mod guard;
 mod heartbeat;
 mod lookups;
 mod watch;
+mod watch_client;
 mod wire;
 mod workload;
 
@@ -27,7 +28,7 @@ use crate::{
         object::{CRD, Text, decode::Decoder},
         store::Scope,
     },
-    fleet::{Change, Engine, Fleet, PlannedRead, Reach, ReadPlan, Settings},
+    fleet::{Change, Engine, Fleet, LiveRead, PlannedRead, ReadLimits, ReadPlan, Settings},
 };
 
 /// How the live source finds out which kinds there are.
@@ -41,7 +42,7 @@ pub enum Kinds {
 
 #[derive(Clone, Debug)]
 pub struct Options {
-    pub reach: Reach,
+    pub limits: ReadLimits,
     pub kinds: Kinds,
     /// Only this Cluster will be asked about, so the bulk of its neighbours need not be read.
     pub only_cluster: Option<Text>,
@@ -58,27 +59,23 @@ struct LiveSource {
     changes_tx: mpsc::Sender<Change>,
     /// When the API server last answered, if it has stopped doing so.
     silence_tx: tokio::sync::watch::Sender<Option<Timestamp>>,
-    pace: guard::Pace,
+    connection_limit: watch_client::ConnectionLimit,
     neighbours: tokio::sync::OnceCell<Option<String>>,
 }
 
 pub fn start(connection: Connection, options: Options, settings: Settings) -> anyhow::Result<Source> {
-    let engine = Engine::new(Settings {
-        hold: Settings::HOLD,
-        reach: Some(options.reach.clone()),
-        now: None,
-        ..settings
-    });
+    let mut engine =
+        Engine::new(Settings { hold: Settings::HOLD, limits: Some(options.limits.clone()), ..settings });
     let (fleet, plan_rx) = (engine.fleet(), engine.plan());
     let for_waits = connection.clone();
-    fleet.set_live_read(Box::new(move |resource, id| {
-        lookups::live_uid(for_waits.clone(), resource, id).boxed()
-    }));
+    let live_read = move |resource, id| lookups::live_uid(for_waits.clone(), resource, id).boxed();
+    let mut abilities = vec![Change::LiveReadEnabled(LiveRead(Arc::new(live_read)))];
     if options.inspect_workloads {
-        fleet.start_inspecting_workloads();
+        abilities.push(Change::InspectionEnabled);
     }
+    engine.step(abilities, fleet.now());
     Source::start(engine, |changes_tx| {
-        let decoder = Decoder::new(options.reach.table.clone());
+        let decoder = Decoder::new(options.limits.table.clone());
         let source = LiveSource {
             connection,
             options,
@@ -86,7 +83,7 @@ pub fn start(connection: Connection, options: Options, settings: Settings) -> an
             fleet,
             changes_tx,
             silence_tx: Default::default(),
-            pace: Default::default(),
+            connection_limit: Default::default(),
             neighbours: Default::default(),
         };
         Arc::new(source).supervise(plan_rx)
@@ -105,12 +102,14 @@ impl LiveSource {
         let mut running: BTreeMap<Scope, (PlannedRead, AbortHandle)> = BTreeMap::new();
         loop {
             let reads = plan_rx.borrow_and_update().reads.clone();
-            for (_, (_, task)) in running.extract_if(.., |scope, (need, _)| reads.get(scope) != Some(need)) {
+            for (_, (_, task)) in
+                running.extract_if(.., |scope, (planned, _)| reads.get(scope) != Some(planned))
+            {
                 task.abort();
             }
-            for (scope, need) in reads {
+            for (scope, planned) in reads {
                 running.entry(scope).or_insert_with_key(|scope| {
-                    (need.clone(), tasks.spawn(self.clone().read(scope.clone(), need)))
+                    (planned.clone(), tasks.spawn(self.clone().read(scope.clone(), planned)))
                 });
             }
             tokio::select! {
@@ -124,12 +123,12 @@ impl LiveSource {
         }
     }
 
-    async fn read(self: Arc<Self>, scope: Scope, need: PlannedRead) {
+    async fn read(self: Arc<Self>, scope: Scope, planned: PlannedRead) {
         if scope.name.is_some() {
-            return self.poll(scope, need.resource).await;
+            return self.poll(scope, planned.resource).await;
         }
         if scope.kind != *CRD || self.options.kinds == Kinds::FromCrds {
-            self.watch(&scope, &need.resource).await;
+            self.watch(&scope, &planned.resource).await;
         }
         // Only the watch of CRDs ever returns, when it is not allowed.
         self.discover(scope).await;

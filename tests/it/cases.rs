@@ -10,7 +10,12 @@ use serde_json::Value;
 use crate::offline::*;
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Expectation {
+    #[serde(rename = "apiVersion")]
+    _api_version: Option<String>,
+    #[serde(rename = "kind")]
+    _kind: Option<String>,
     pub now: Timestamp,
     deletions: Vec<ExpectedDeletion>,
     leftovers: Option<Vec<String>>,
@@ -107,4 +112,13 @@ fn every_fixture_gives_its_expected_answer() {
     assert!(names().len() > 13);
     let wrong: Vec<_> = names().iter().flat_map(|name| mismatches(name)).collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_misspelt_key_in_an_expectation_is_refused() {
+    let deletion = "deletions: [{target: Cluster/a, state: STUCK, blocker: []}]";
+    for keys in ["deletions: []\nleftover: []", deletion] {
+        let parsed = serde_saphyr::from_str::<Expectation>(&format!("now: 2026-01-05T12:00:00Z\n{keys}"));
+        assert!(parsed.is_err_and(|error| error.to_string().contains("unknown field")), "{keys}");
+    }
 }

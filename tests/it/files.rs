@@ -2,7 +2,6 @@
 
 use capi_status::{
     domain::object::decode::Decoder,
-    fleet::Settings,
     source::files::{self, Dump},
 };
 use serde_json::{Value, json};
@@ -16,7 +15,7 @@ fn recording() -> &'static Recording {
 fn read(parts: &[&[u8]]) -> anyhow::Result<Value> {
     let mut dump = Dump::default();
     parts.iter().try_for_each(|part| dump.add(part, &Decoder::default()))?;
-    Ok(answers(&dump.diagnose(Settings::default())?.fleet()))
+    Ok(answers(&dump.diagnose(files::Options::default())?.fleet()))
 }
 
 #[test]
@@ -60,7 +59,8 @@ fn every_way_of_saving_a_dump_gives_the_same_answer() {
     {
         std::fs::write(folder.path().join(name), text).unwrap();
     }
-    let source = files::open(&[folder.path().into()], &Decoder::default(), Settings::default()).unwrap();
+    let source =
+        files::open(&[folder.path().into()], &Decoder::default(), files::Options::default()).unwrap();
     assert_eq!(answers(&source.fleet), expected, "a folder");
 }
 
@@ -90,7 +90,8 @@ fn input_that_is_not_a_dump_names_the_cause() {
 fn a_file_past_the_limit_is_refused_unread() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(files::MAX_FILE_BYTES + 1).unwrap();
-    let error = files::open(&[file.path().into()], &Decoder::default(), Settings::default()).err().unwrap();
+    let error =
+        files::open(&[file.path().into()], &Decoder::default(), files::Options::default()).err().unwrap();
     assert!(format!("{error:#}").contains("larger than the limit of 256 MiB"));
 }
 

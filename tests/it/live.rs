@@ -96,21 +96,6 @@ async fn the_answer_names_the_finalizer_and_follows_its_removal() {
 }
 
 #[tokio::test]
-async fn a_timer_turns_waiting_into_stuck() {
-    let recording = Recording::named("cluster-finalizer").moved_to("live-timer");
-    let server = recording.shared_server().await;
-    let service = Service::watching(server, &["-n", "live-timer", "--stuck-after", "4s"]).await;
-    let mut cluster = recording.object("Cluster", "prod").clone();
-    let deleted = jiff::Timestamp::from_second(jiff::Timestamp::now().as_second()).unwrap();
-    cluster["metadata"]["deletionTimestamp"] = json!(deleted);
-    server.load([&cluster]).await;
-    let path = cluster_path(&recording);
-    let stuck_since = json!(deleted + jiff::SignedDuration::from_secs(4));
-    eventually_eq(stuck_since, async || service.get(&path).await.json["deleting"]["stuckSince"].take()).await;
-    assert!(jiff::Timestamp::now().as_second() >= deleted.as_second() + 4);
-}
-
-#[tokio::test]
 async fn an_absence_is_published_only_after_it_has_held() {
     let recording = Recording::named("foreground-deletion").moved_to("live-hold");
     let server = recording.shared_server().await;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use capi_status::{
     domain::{answer::Deletion, diagnosis::members, object::decode::Decoder},
-    fleet::{ClusterFilter, DeletionFilter, Engine, Fleet, Paging, Settings, Visible},
-    source::files::Dump,
+    fleet::{ClusterFilter, DeletionFilter, Engine, Fleet, Paging, Visible},
+    source::files::{self, Dump},
 };
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -20,7 +20,7 @@ pub fn dump(objects: &[Value]) -> Dump {
 
 /// The objects as `--from-file` would read them.
 pub fn diagnose(objects: &[Value], now: Option<Timestamp>) -> Engine {
-    dump(objects).diagnose(Settings { now, ..Settings::default() }).unwrap()
+    dump(objects).diagnose(files::Options { now, stuck_after: None }).unwrap()
 }
 
 pub fn deletions(fleet: &Fleet) -> Vec<Arc<Deletion>> {

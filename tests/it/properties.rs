@@ -1,11 +1,13 @@
 //! Seeded property tests on arbitrary object graphs and messages.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::{Arc, LazyLock};
 
 use capi_status::{
     domain::{
         answer::{DeletionState, Drain, NameList, PodReason, Volumes},
-        object::{DEPLOYMENT, EVENT, SECRET, decode::Decoder},
+        object::{
+            DEPLOYMENT, ENDPOINT_SLICE, EVENT, GroupKind, SECRET, VALIDATING_WEBHOOKS, decode::Decoder,
+        },
         store::{Coverage, Scope},
     },
     fleet::{Change, Engine, Settings},
@@ -14,7 +16,12 @@ use jiff::Timestamp;
 use proptest::{prelude::*, sample::select};
 use serde_json::{Value, json};
 
-use crate::{offline::*, replays::seeded, support::Recording};
+use crate::{
+    incremental::{Input, forbidden, reports},
+    offline::*,
+    replays::seeded,
+    support::Recording,
+};
 
 const CORE: &str = "cluster.x-k8s.io";
 const INFRA: &str = "infrastructure.cluster.x-k8s.io";
@@ -30,6 +37,8 @@ const KINDS: [(&str, &str, &str); 10] = [
     (INFRA, "AWSClusterRoleIdentity", "other.example.com"),
     (INFRA, "Gadget", "gadget.example.com"),
 ];
+
+static DECODER: LazyLock<Decoder> = LazyLock::new(Decoder::default);
 
 fn now() -> Timestamp {
     "2026-01-05T12:00:00Z".parse().unwrap()
@@ -61,7 +70,7 @@ fn object() -> impl Strategy<Value = Value> {
                 "finalizers": finalizers.iter().filter(|(on, _)| *on).map(|(_, name)| name).collect::<Vec<_>>(),
                 "deletionTimestamp": flag(6).then_some("2026-01-05T10:00:00Z"),
             },
-            "spec": {"infrastructureRef": to[0], "controlPlaneRef": to[1], "bootstrap": {"configRef": to[2]}, "identityRef": to[3], "sourceIdentityRef": to[3], "paused": flag(7) && flag(8) && flag(9)},
+            "spec": {"infrastructureRef": to[0], "controlPlaneRef": to[1], "bootstrap": {"configRef": to[2]}, "identityRef": if flag(9) { json!({"kind": "Secret", "name": name}) } else { json!(to[3]) }, "sourceIdentityRef": to[3], "paused": flag(7) && flag(8) && flag(9)},
             "status": {"conditions": [{"type": "Ready", "status": if flag(10) { "True" } else { "False" }, "reason": if flag(11) { "DeletionFailed" } else { "NotReady" }, "lastTransitionTime": "2026-01-05T11:00:00Z"}]},
         });
         let metadata = &mut object["metadata"];
@@ -76,6 +85,49 @@ fn object() -> impl Strategy<Value = Value> {
     })
 }
 
+/// What a diagnosis reads apart from members: a controller, a Secret, an Event, a webhook or its endpoints.
+fn surrounding_object() -> impl Strategy<Value = Value> {
+    (0..5_usize, select(&["a", "b"][..]), reference(), any::<bool>()).prop_map(|(which, name, mut subject, works)| {
+        subject["namespace"] = json!("ns");
+        let in_namespace = json!({"name": name, "namespace": "ns"});
+        let everything = json!({"operations": ["*"], "apiGroups": ["*"], "resources": ["*"]});
+        let objects = [
+            json!({"apiVersion": "apps/v1", "kind": "Deployment",
+                "metadata": {"name": name, "namespace": "system", "labels": {"cluster.x-k8s.io/provider": "any"}},
+                "spec": {"replicas": u8::from(works)}, "status": {"availableReplicas": u8::from(works)}}),
+            json!({"apiVersion": "v1", "kind": "Secret", "metadata": in_namespace}),
+            json!({"apiVersion": "v1", "kind": "Event", "metadata": in_namespace, "involvedObject": subject,
+                "type": if works { "Normal" } else { "Warning" }, "reason": "Delete", "message": "in use", "lastTimestamp": "2026-01-05T11:50:00Z"}),
+            json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfiguration", "metadata": {"name": name},
+                "webhooks": [{"name": "check.example.com", "failurePolicy": if works { "Ignore" } else { "Fail" }, "rules": [everything],
+                    "clientConfig": {"service": {"namespace": "system", "name": name}}}]}),
+            json!({"apiVersion": "discovery.k8s.io/v1", "kind": "EndpointSlice",
+                "metadata": {"name": name, "namespace": "system", "labels": {"kubernetes.io/service-name": name}},
+                "endpoints": [{"conditions": {"ready": works}}]}),
+        ];
+        objects[which].clone()
+    })
+}
+
+fn kinds_read() -> Vec<GroupKind> {
+    let built_in = [&*DEPLOYMENT, &EVENT, &SECRET, &VALIDATING_WEBHOOKS, &ENDPOINT_SLICE].map(Clone::clone);
+    KINDS.iter().map(|(group, kind, _)| GroupKind::new(group, kind)).chain(built_in).collect()
+}
+
+/// An object is applied or deleted, or a kind is lost or becomes current again.
+fn change() -> impl Strategy<Value = Change> {
+    let manifest = prop_oneof![2 => object(), 1 => surrounding_object()];
+    let of_object = (manifest, prop::bool::weighted(0.2)).prop_map(|(manifest, is_deleted)| {
+        let object = DECODER.decode(&manifest).unwrap();
+        if is_deleted { Change::Deleted(object.id) } else { Change::Applied(Arc::new(object)) }
+    });
+    let coverages =
+        vec![Coverage::current(now()), forbidden(now()), Coverage { listed: false, ..forbidden(now()) }];
+    let of_coverage = (select(kinds_read()), select(coverages))
+        .prop_map(|(kind, coverage)| Change::Recorded(Scope::all(&kind), coverage));
+    prop_oneof![9 => of_object, 1 => of_coverage]
+}
+
 fn engine_with(crds: &[Value]) -> Engine {
     let decoder = Decoder::default();
     let kinds = crds.iter().filter_map(|crd| Some(decoder.decode(crd).ok()?.crd()?.kind()));
@@ -86,28 +138,24 @@ fn engine_with(crds: &[Value]) -> Engine {
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(300))]
 
     /// Also shows that no graph makes the diagnosis panic or loop.
     #[test]
-    fn one_change_at_a_time_equals_from_scratch(events in prop::collection::vec((object(), prop::bool::weighted(0.2)), 1..30)) {
-        let (decoder, crds) = (Decoder::default(), KINDS.map(|(group, kind, _)| crd(group, kind, "any")));
-        let (mut incremental, mut state) = (engine_with(&crds), BTreeMap::new());
-        for (manifest, is_deleted) in events {
-            let object = Arc::new(decoder.decode(&manifest).unwrap());
-            let change = if is_deleted {
-                state.remove(&object.id);
-                Change::Deleted(object.id.clone())
-            } else {
-                state.insert(object.id.clone(), object.clone());
-                Change::Applied(object)
-            };
+    fn one_change_at_a_time_equals_from_scratch(changes in prop::collection::vec(change(), 1..40)) {
+        let all_current = || kinds_read().into_iter().map(|kind| Change::Recorded(Scope::all(&kind), Coverage::current(now())));
+        let crds = KINDS.map(|(group, kind, _)| DECODER.decode(&crd(group, kind, "any")).unwrap());
+        let mut input = Input::default();
+        all_current().chain(crds.map(|crd| Change::Applied(Arc::new(crd)))).for_each(|change| input.note(&change));
+        let mut incremental = input.fresh_engine(now());
+        for change in changes {
+            input.note(&change);
             incremental.step([change], now());
         }
-        let mut scratch = engine_with(&crds);
-        scratch.step(state.into_values().map(Change::Applied), now());
-        prop_assert!(answers(&incremental.fleet()) == answers(&scratch.fleet()), "the answers differ");
-        for deletion in deletions(&scratch.fleet()) {
+        prop_assert!(reports(&incremental) == reports(&input.fresh_engine(now())), "the answers differ");
+
+        incremental.step(all_current(), now());
+        for deletion in deletions(&incremental.fleet()) {
             // Two hours in, with everything visible, silence would be a false "nothing blocks".
             prop_assert_eq!(deletion.state, DeletionState::Stuck, "{}", deletion.message);
             prop_assert!(deletion.blockers.iter().all(|blocker| blocker.path[0] == deletion.target));

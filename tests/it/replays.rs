@@ -94,7 +94,7 @@ fn a_snapshot_gives_the_same_answers_and_holds_no_token() {
         assert!(!snapshot.contains(support::PLANTED_TOKEN), "{name}");
         let mut dump = Dump::default();
         dump.add(snapshot.as_bytes(), &Decoder::default()).unwrap();
-        assert_eq!(answers(&dump.diagnose(Settings::default()).unwrap().fleet()), answers(&fleet), "{name}");
+        assert_eq!(answers(&dump.diagnose(Default::default()).unwrap().fleet()), answers(&fleet), "{name}");
     }
 }
 

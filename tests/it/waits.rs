@@ -1,6 +1,5 @@
-//! Waits over REST and GraphQL. tests/it/faults.rs has those that meet an outage.
+//! Waits over REST and GraphQL. faults.rs has those that meet an outage, and timers.rs those that take time.
 
-use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::{live::cluster_path, support::*};
@@ -100,25 +99,14 @@ async fn a_wait_is_pinned_to_one_uid_and_can_go_on_to_the_leftovers() {
 }
 
 #[tokio::test]
-async fn a_stale_condition_does_not_count_and_stuck_ends_a_wait_after_thirty_seconds() {
-    let (recording, server, service) = serve("paused-cluster", "waits-stuck").await;
+async fn a_stale_condition_does_not_count() {
+    let (recording, _, service) = serve("paused-cluster", "waits-stuck").await;
     let wait = format!("{}/wait", cluster_path(&recording));
     let frozen = service.get(&format!("{wait}?for=condition=Available&timeout=0s")).await;
     assert_eq!(
         (frozen.status, text(&frozen.json, "/message")),
         (412, "Available of Cluster prod is True, but that is stale")
     );
-
-    let mut cluster = recording.object("Cluster", "prod").clone();
-    let deleted = Timestamp::from_second(Timestamp::now().as_second() - 27).unwrap();
-    cluster["metadata"]["deletionTimestamp"] = json!(deleted);
-    server.load([&cluster]).await;
-    eventually_eq(json!(deleted), async || {
-        service.get(&cluster_path(&recording)).await.json["deleting"]["stuckSince"].take()
-    })
-    .await;
-    assert_eq!(outcome(&service, &format!("{wait}?failWhenStuck=true")).await, (409, "STUCK".into()));
-    assert!(Timestamp::now() >= deleted + SignedDuration::from_secs(30));
 }
 
 #[tokio::test]
@@ -140,11 +128,14 @@ async fn waiters_share_the_one_live_read_that_confirms_gone() {
     let cluster = Decoder::default().decode(recording.object("Cluster", "prod")).unwrap();
     // The first read contradicts the cache.
     let (counter, uid) = (reads.clone(), cluster.uid.clone());
-    fleet.set_live_read(Box::new(move |_, _| {
+    let read = fleet::LiveRead(Arc::new(move |_, _| {
         let (counter, uid) = (counter.clone(), uid.clone());
         async move { Ok((counter.fetch_add(1, Ordering::SeqCst) == 0).then_some(uid)) }.boxed()
     }));
-    engine.step([fleet::Change::Deleted(cluster.id.clone())], fleet.now());
+    engine.step(
+        [fleet::Change::LiveReadEnabled(read), fleet::Change::Deleted(cluster.id.clone())],
+        fleet.now(),
+    );
 
     let request = WaitRequest {
         object: cluster.id,

@@ -14,7 +14,7 @@ use crate::{
     api::{self, Api, BrowserPolicy, limits},
     cli::{target::Target, terminal},
     domain::{object::Text, providers::ProviderTable},
-    fleet::{Fleet, Reach, Settings},
+    fleet::{Fleet, ReadLimits, Settings},
     source::{Source, kubernetes},
 };
 
@@ -43,7 +43,7 @@ impl Direct {
     pub async fn start(self) -> Result<Local> {
         let namespaces = self.namespace.iter().cloned().collect();
         let options = kubernetes::Options {
-            reach: Reach { namespaces, shared: true, secrets: true, table: self.table.clone() },
+            limits: ReadLimits { namespaces, shared: true, secrets: true, table: self.table.clone() },
             kinds: kubernetes::Kinds::FromDiscovery,
             only_cluster: self.only_cluster.clone(),
             inspect_workloads: self.inspect_workloads,

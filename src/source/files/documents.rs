@@ -10,7 +10,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Contents {
+pub struct ParsedFile {
     pub objects: Vec<Object>,
     pub headers: Vec<SnapshotHeader>,
 }
@@ -30,25 +30,26 @@ struct Envelope<'a> {
     capi_status: Option<Value>,
 }
 
-pub fn parse(text: &str, decoder: &Decoder) -> Result<Contents> {
-    let mut reader = Reader { decoder, contents: Contents::default(), recognised: 0, unrecognised: None };
+pub fn parse(text: &str, decoder: &Decoder) -> Result<ParsedFile> {
+    let mut collector =
+        Collector { decoder, parsed: ParsedFile::default(), recognised: 0, unrecognised: None };
     // JSON is YAML too, but its own parser is many times faster.
     match serde_json::Deserializer::from_str(text).into_iter().collect::<Result<Vec<&RawValue>, _>>() {
-        Ok(documents) => documents.into_iter().try_for_each(|document| reader.add(document, None, 0))?,
+        Ok(documents) => documents.into_iter().try_for_each(|document| collector.add(document, None, 0))?,
         Err(error) if error.is_eof() => {
             bail!("the JSON ends too early, at line {}; the file is cut off", error.line())
         }
         Err(_) => yaml(text)?
             .iter()
-            .try_for_each(|document| reader.add(&serde_json::value::to_raw_value(document)?, None, 0))?,
+            .try_for_each(|document| collector.add(&serde_json::value::to_raw_value(document)?, None, 0))?,
     }
-    match reader.unrecognised {
-        _ if reader.recognised == 0 => Err(NoObjects.into()),
+    match collector.unrecognised {
+        _ if collector.recognised == 0 => Err(NoObjects.into()),
         // Leaving it out could turn an object that is there into one that is gone.
         Some(after) => {
             bail!("the entry after {after} has no apiVersion and kind, so it is not a Kubernetes object")
         }
-        None => Ok(reader.contents),
+        None => Ok(collector.parsed),
     }
 }
 
@@ -79,15 +80,15 @@ fn yaml(text: &str) -> Result<Vec<Value>> {
     })
 }
 
-struct Reader<'a> {
+struct Collector<'a> {
     decoder: &'a Decoder,
-    contents: Contents,
+    parsed: ParsedFile,
     recognised: usize,
     /// Where the first entry that is no object stands.
     unrecognised: Option<String>,
 }
 
-impl Reader<'_> {
+impl Collector<'_> {
     /// `list` gives the kind of items that leave theirs out, as those of `kubectl get --raw` do.
     fn add(&mut self, json: &RawValue, list: Option<&Envelope>, depth: usize) -> Result<()> {
         ensure!(depth < 4, "it has lists nested in lists");
@@ -103,7 +104,7 @@ impl Reader<'_> {
                 format <= SNAPSHOT_FORMAT.into(),
                 "it is a snapshot of format {format}; upgrade capi-status to read it"
             );
-            self.contents
+            self.parsed
                 .headers
                 .push(SnapshotHeader::deserialize(header).context("its capiStatus is damaged")?);
         }
@@ -118,8 +119,7 @@ impl Reader<'_> {
                 .filter(|kind| !kind.is_empty())
                 .zip(list.api_version.as_deref())
         });
-        let place =
-            || self.contents.objects.last().map_or("the start".into(), |object| object.id.qualified());
+        let place = || self.parsed.objects.last().map_or("the start".into(), |object| object.id.qualified());
         let Some((kind, api_version)) =
             envelope.kind.as_deref().zip(envelope.api_version.as_deref()).or(of_list)
         else {
@@ -140,7 +140,7 @@ impl Reader<'_> {
             object.id
         );
         self.recognised += 1;
-        self.contents.objects.push(object);
+        self.parsed.objects.push(object);
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use kube::{api::ListParams, core::discovery::v2::APIGroupDiscovery};
 use serde_json::{Value, json};
 
-use super::{LiveSource, failure::Backoff, wire};
+use super::{LiveSource, backoff::Backoff, wire};
 use crate::{
     domain::{
         object::{CRD, Object, keys},
@@ -20,11 +20,12 @@ const INTERVAL: Duration = Duration::from_secs(15);
 impl LiveSource {
     pub(super) async fn discover(&self, scope: Scope) {
         let resource = self.fleet.view().resource(&CRD).expect("CRDs are built in");
-        let (mut backoff, mut lost) = (Backoff::default(), None);
+        let (mut backoff, mut lost) = (Backoff::new(), None);
         loop {
             match self.kinds(&resource).await {
                 Ok(crds) => {
-                    (backoff, lost) = (Backoff::default(), None);
+                    backoff.reset();
+                    lost = None;
                     self.send(Change::Listed(scope.clone(), crds)).await;
                     tokio::time::sleep(INTERVAL).await;
                 }
@@ -56,7 +57,7 @@ impl LiveSource {
 
     async fn kinds(&self, resource: &Resource) -> Result<Vec<Arc<Object>>, Gap> {
         let connection = &self.connection;
-        let reads_labels = self.options.reach.shared && self.options.kinds == super::Kinds::FromDiscovery;
+        let reads_labels = self.options.limits.shared && self.options.kinds == super::Kinds::FromDiscovery;
         let groups = async {
             self.require_started(resource).await?;
             connection.within_deadline(resource, connection.client.list_api_groups_aggregated()).await

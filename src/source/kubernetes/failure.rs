@@ -1,6 +1,6 @@
 //! Says what a failed read means, and what to do about it.
 
-use std::{error::Error as _, time::Duration};
+use std::error::Error as _;
 
 use kube::{core::Status, runtime::watcher};
 
@@ -71,20 +71,4 @@ fn refusal(status: &Status, resource: &Resource) -> Gap {
         ),
     };
     Gap::new(reason, message)
-}
-
-/// Waits longer after each failure in a row. The cap keeps recovery quick, and the jitter keeps
-/// replicas and kinds from returning all at once.
-#[derive(Default)]
-pub struct Backoff {
-    pub failures: u32,
-}
-
-impl Backoff {
-    pub async fn wait(&mut self) {
-        let ceiling = Duration::from_millis(250 << self.failures.min(5));
-        let jitter = f64::from(jiff::Timestamp::now().subsec_microsecond() % 1000) / 2000.0;
-        self.failures += 1;
-        tokio::time::sleep(ceiling.mul_f64(0.5 + jitter)).await;
-    }
 }

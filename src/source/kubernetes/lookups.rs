@@ -1,4 +1,4 @@
-//! Reads of single objects: what a stalled deletion depends on, and confirmations that one is gone.
+//! Reads of single objects: what a diagnosis depends on, and confirmations that one is gone.
 
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
@@ -77,7 +77,7 @@ pub async fn live_uid(
 }
 
 impl LiveSource {
-    /// Looks one object up again and again, for as long as a deletion depends on it.
+    /// Looks one object up again and again, for as long as a diagnosis depends on it.
     pub(super) async fn poll(&self, scope: Scope, resource: Resource) {
         let mut lost = None;
         loop {

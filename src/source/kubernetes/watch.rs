@@ -1,4 +1,4 @@
-//! One kind's reflector, with the guards that tell when it is current.
+//! One kind's reflector, with the checks that tell when it is current.
 
 use std::{pin::pin, sync::Arc, time::Duration};
 
@@ -15,7 +15,7 @@ use tokio::{
 
 use super::{
     LiveSource,
-    failure::Backoff,
+    backoff::Backoff,
     wire::{self, Stored, Wire},
 };
 use crate::{
@@ -32,21 +32,21 @@ const WATCH_SECONDS: u32 = 55;
 const SETTLING: Duration = Duration::from_millis(400);
 /// The watcher retries some errors from the same resourceVersion for ever; a new list gets past them.
 const FAILURES_BEFORE_RELIST: u32 = 3;
-/// A gap lets the first answers go out without that kind, which a passing failure is not worth.
+/// Once a gap is reported, the first answers go out without that kind. So a brief failure is retried first.
 const FAILURES_BEFORE_FIRST_GAP: u32 = 2;
 
 impl LiveSource {
     /// Returns only if CRDs may not be listed, so that discovery can take over.
     pub(super) async fn watch(&self, scope: &Scope, resource: &Resource) {
         let (opened, relist) = (Arc::new(Notify::new()), Notify::new());
-        let client = self.guarded_client(opened.clone());
+        let client = self.watch_client(opened.clone());
         let (store, writer) = reflector::store();
         let config = self.config(scope).await;
         let api = wire::api(client, resource, scope.namespace.as_ref());
         let mut events = pin!(reflector(writer, self.records(api, config, resource, &store, &relist)));
 
         let mut silence_rx = self.silence_tx.subscribe();
-        let (mut backoff, mut listed, mut lost) = (Backoff::default(), false, None);
+        let (mut backoff, mut listed, mut lost) = (Backoff::new(), false, None);
         let mut settled_at: Option<Instant> = None;
         loop {
             let (gap, since) = tokio::select! {
@@ -71,7 +71,8 @@ impl LiveSource {
                     continue;
                 }
                 () = sleep_until(settled_at.unwrap_or_else(Instant::now)), if settled_at.is_some() => {
-                    (settled_at, backoff) = (None, Backoff::default());
+                    settled_at = None;
+                    backoff.reset();
                     if lost.take().is_some() {
                         tracing::info!(kind = %scope.kind, "the watch is current again");
                         self.send(Change::Resumed(scope.clone())).await;
@@ -89,8 +90,8 @@ impl LiveSource {
             // Whatever was opened before this failure no longer counts.
             settled_at = None;
             let _ = futures::poll!(pin!(opened.notified()));
-            let may_pass = !listed && scope.kind != *CRD && gap.reason == GapReason::Interrupted;
-            if !may_pass || backoff.failures >= FAILURES_BEFORE_FIRST_GAP {
+            let may_be_brief = !listed && scope.kind != *CRD && gap.reason == GapReason::Interrupted;
+            if !may_be_brief || backoff.failures >= FAILURES_BEFORE_FIRST_GAP {
                 self.report(scope, gap, since, &mut lost).await;
             }
             backoff.wait().await;
@@ -114,8 +115,8 @@ impl LiveSource {
 
     async fn config(&self, scope: &Scope) -> watcher::Config {
         let mut config = watcher::Config::default().timeout(WATCH_SECONDS);
-        // For one cluster, the API server's watch cache spares it decoding the whole namespace. That is what
-        // the controllers read too, and the Cluster and every absence are still read past it.
+        // For one cluster, list from the API server's watch cache, as the controllers do. That spares the server
+        // from decoding the whole namespace. The Cluster and every absence are still read from etcd.
         if self.options.only_cluster.is_some() && !scope.kind.is_built_in() && scope.kind != *CLUSTER {
             config = watcher::Config { page_size: None, ..config.any_semantic() };
         }
@@ -146,8 +147,10 @@ impl LiveSource {
             let object = self.decoder.decode_json(&resource.kind, &resource.version, &wire.json).ok()?;
             let is_about_custom_object =
                 object.link(LinkRole::Subject).is_some_and(|subject| !subject.is_built_in());
-            let record =
-                (object.class != Class::Event || is_about_custom_object).then(|| Stored(Arc::new(object)))?;
+            if object.class == Class::Event && !is_about_custom_object {
+                return None;
+            }
+            let record = Stored(Arc::new(object));
             Some(
                 store
                     .get(&record.to_object_ref(()))

@@ -10,13 +10,13 @@ use futures::{StreamExt, TryStreamExt};
 use reqwest::{Client, Url, header::ACCEPT};
 use serde::{Deserialize, de::DeserializeOwned};
 
-use super::{Failure, kubeconfig};
+use super::{InspectionError, kubeconfig};
 use crate::domain::{
     answer::{Phase, WorkloadState},
     workload::{InspectionTarget, Node, Pod, Rule, WorkloadObjects},
 };
 
-/// For all the answers of one look.
+/// For all the answers of one inspection.
 const MAX_MEBIBYTES: usize = 64;
 /// Likewise, since a tiny item in an answer takes far more room once decoded.
 const MAX_OBJECTS: usize = 100_000;
@@ -33,22 +33,22 @@ pub struct Remote {
 }
 
 #[derive(Deserialize)]
-struct Page<'a> {
-    metadata: PageMetadata,
+struct ListResponse<'a> {
+    metadata: ListMetadata,
     #[serde(borrow)]
     items: Option<Vec<&'a serde_json::value::RawValue>>,
 }
 
 #[derive(Deserialize)]
-struct PageMetadata {
+struct ListMetadata {
     #[serde(default)]
     r#continue: String,
 }
 
 impl Remote {
-    pub fn new(kubeconfig: &[u8]) -> Result<Self, Failure> {
+    pub fn new(kubeconfig: &[u8]) -> Result<Self, InspectionError> {
         let (server, client) = kubeconfig::open(kubeconfig).map_err(|why| {
-            Failure(
+            InspectionError(
                 WorkloadState::KubeconfigUnusable,
                 format!("Cannot use the workload cluster's kubeconfig: {why}"),
             )
@@ -56,9 +56,12 @@ impl Remote {
         Ok(Self { server, client, bytes_read: 0.into(), objects_read: 0.into() })
     }
 
-    pub fn unreachable(&self, why: &str) -> Failure {
+    pub fn unreachable(&self, why: &str) -> InspectionError {
         let server = self.server.origin().ascii_serialization();
-        Failure(WorkloadState::Unreachable, format!("Cannot reach the workload cluster at {server}: {why}"))
+        InspectionError(
+            WorkloadState::Unreachable,
+            format!("Cannot reach the workload cluster at {server}: {why}"),
+        )
     }
 
     /// Only what these Machines' phases and rules call for.
@@ -66,29 +69,29 @@ impl Remote {
         &self,
         targets: &[InspectionTarget],
         rules: Vec<Rule>,
-    ) -> Result<WorkloadObjects, Failure> {
-        let mut contents = WorkloadObjects { rules, ..WorkloadObjects::default() };
+    ) -> Result<WorkloadObjects, InspectionError> {
+        let mut objects = WorkloadObjects { rules, ..WorkloadObjects::default() };
         let reads: Vec<_> = targets.iter().map(|target| self.node_and_pods(&target.node)).collect();
         let mut by_node = futures::stream::iter(reads).buffer_unordered(CONCURRENT_NODES);
         while let Some((nodes, pods)) = by_node.try_next().await? {
-            contents.nodes.extend(nodes);
-            contents.pods.extend(pods);
+            objects.nodes.extend(nodes);
+            objects.pods.extend(pods);
         }
-        contents.daemon_sets = self.list("apis/apps/v1/daemonsets", METADATA, "").await?;
-        if !contents.rules.is_empty() {
-            contents.namespaces = self.list("api/v1/namespaces", METADATA, "").await?;
+        objects.daemon_sets = self.list("apis/apps/v1/daemonsets", METADATA, "").await?;
+        if !objects.rules.is_empty() {
+            objects.namespaces = self.list("api/v1/namespaces", METADATA, "").await?;
         }
         if targets.iter().any(|target| target.phase == Phase::Drain) {
-            contents.budgets = self.list("apis/policy/v1/poddisruptionbudgets", WHOLE, "").await?;
+            objects.budgets = self.list("apis/policy/v1/poddisruptionbudgets", WHOLE, "").await?;
         }
         if targets.iter().any(|target| target.phase == Phase::VolumeDetach) {
-            contents.volumes = self.list("api/v1/persistentvolumes", WHOLE, "").await?;
-            contents.attachments = self.list("apis/storage.k8s.io/v1/volumeattachments", WHOLE, "").await?;
+            objects.volumes = self.list("api/v1/persistentvolumes", WHOLE, "").await?;
+            objects.attachments = self.list("apis/storage.k8s.io/v1/volumeattachments", WHOLE, "").await?;
         }
-        Ok(contents)
+        Ok(objects)
     }
 
-    async fn node_and_pods(&self, node: &str) -> Result<(Vec<Node>, Vec<Pod>), Failure> {
+    async fn node_and_pods(&self, node: &str) -> Result<(Vec<Node>, Vec<Pod>), InspectionError> {
         let nodes = self.list("api/v1/nodes", WHOLE, &format!("metadata.name={node}")).await?;
         Ok((nodes, self.list("api/v1/pods", WHOLE, &format!("spec.nodeName={node}")).await?))
     }
@@ -98,10 +101,13 @@ impl Remote {
         path: &str,
         accept: &str,
         fields: &str,
-    ) -> Result<Vec<T>, Failure> {
+    ) -> Result<Vec<T>, InspectionError> {
         let failure = |why: &str| {
             let plural = path.rsplit('/').next().unwrap_or_default();
-            Failure(WorkloadState::ReadFailed, format!("Cannot list {plural} in the workload cluster: {why}"))
+            InspectionError(
+                WorkloadState::ReadFailed,
+                format!("Cannot list {plural} in the workload cluster: {why}"),
+            )
         };
         let malformed = |_| failure("the answer is not a list of them");
         let broken = |error: reqwest::Error| self.unreachable(&root_cause(&error));
@@ -138,7 +144,7 @@ impl Remote {
                 }
                 body.extend_from_slice(&chunk);
             }
-            let page: Page = serde_json::from_slice(&body).map_err(malformed)?;
+            let page: ListResponse = serde_json::from_slice(&body).map_err(malformed)?;
             for item in page.items.into_iter().flatten() {
                 if is_past(&self.objects_read, 1, MAX_OBJECTS) {
                     return Err(too_large());

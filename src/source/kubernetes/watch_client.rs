@@ -25,18 +25,18 @@ const HEAD_START: Duration = Duration::from_millis(750);
 /// A kind's first requests get a 429 while the API server fills its cache, which is no outage.
 const PAUSES_AFTER_429: [u64; 4] = [20, 100, 400, 1000];
 
-/// Each watch needs a connection of its own, and hundreds of handshakes at once time out.
+/// Limits how many requests start at once. Each watch needs a connection of its own, and hundreds of handshakes at once time out.
 #[derive(Clone)]
-pub struct Pace(Arc<Semaphore>);
+pub struct ConnectionLimit(Arc<Semaphore>);
 
-impl Default for Pace {
+impl Default for ConnectionLimit {
     fn default() -> Self {
         Self(Arc::new(Semaphore::new(16)))
     }
 }
 
-impl Pace {
-    /// A request that hangs gives up its turn, so that one sick kind holds up no other.
+impl ConnectionLimit {
+    /// A request that hangs gives up its turn, so that one failing kind holds up no other.
     const TURN: Duration = Duration::from_secs(1);
 
     async fn run<T>(
@@ -55,46 +55,47 @@ impl Pace {
 }
 
 #[derive(Clone)]
-struct Guard {
+struct WatchClient {
     client: Client,
-    pace: Pace,
+    limit: ConnectionLimit,
     watches_from: Instant,
     opened: Arc<Notify>,
     silence_rx: watch::Receiver<Option<Timestamp>>,
 }
 
-type Answer = Result<Response<UnsyncBoxBody<Bytes, kube::Error>>, BoxError>;
+type Reply = Result<Response<UnsyncBoxBody<Bytes, kube::Error>>, BoxError>;
 
 impl LiveSource {
     /// Signals each watch that opens, and cuts it off when the API server falls silent.
-    pub(super) fn guarded_client(&self, opened: Arc<Notify>) -> Client {
-        let (client, pace) = (self.connection.client.clone(), self.pace.clone());
+    pub(super) fn watch_client(&self, opened: Arc<Notify>) -> Client {
+        let (client, limit) = (self.connection.client.clone(), self.connection_limit.clone());
         let watches_from =
             Instant::now() + self.options.only_cluster.as_ref().map_or(Duration::ZERO, |_| HEAD_START);
-        let guard = Guard { client, pace, watches_from, opened, silence_rx: self.silence_tx.subscribe() };
+        let client =
+            WatchClient { client, limit, watches_from, opened, silence_rx: self.silence_tx.subscribe() };
         let service = tower::service_fn(move |request: Request<Body>| {
-            let (guard, is_watch) =
-                (guard.clone(), request.uri().query().is_some_and(|query| query.contains("watch=true")));
-            async move { if is_watch { guard.watch(request).await } else { guard.list(request).await } }
+            let client = client.clone();
+            let is_watch = request.uri().query().is_some_and(|query| query.contains("watch=true"));
+            async move { if is_watch { client.watch(request).await } else { client.list(request).await } }
         });
         Client::new(service, "")
     }
 }
 
-impl Guard {
+impl WatchClient {
     /// The page is read whole here, so that the deadline covers its body.
-    async fn list(self, request: Request<Body>) -> Answer {
+    async fn list(self, request: Request<Body>) -> Reply {
         let read = async {
             let (head, body) = self.send(request).await?.into_parts();
             let body = Full::new(body.collect().await?.to_bytes());
             Ok(Response::from_parts(head, body.map_err(|never| match never {}).boxed_unsync()))
         };
-        self.pace.run(PAGE_DEADLINE, read).await
+        self.limit.run(PAGE_DEADLINE, read).await
     }
 
-    async fn watch(mut self, request: Request<Body>) -> Answer {
+    async fn watch(mut self, request: Request<Body>) -> Reply {
         sleep_until(self.watches_from).await;
-        let response = self.pace.run(WATCH_START_DEADLINE, self.send(request)).await?;
+        let response = self.limit.run(WATCH_START_DEADLINE, self.send(request)).await?;
         if response.status().is_success() {
             self.opened.notify_one();
         }

@@ -1,0 +1,40 @@
+//! One page of a list.
+
+use std::sync::Arc;
+
+use async_graphql::{OutputType, SimpleObject};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{cluster::Cluster, deletion::Deletion, leftovers::Leftovers};
+
+/// One page of a list, in the order of namespace and name.
+#[derive(Clone, Debug, Serialize, Deserialize, SimpleObject, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[graphql(concrete(name = "ClusterConnection", params(Cluster)))]
+#[graphql(concrete(name = "DeletionConnection", params(Deletion)))]
+#[graphql(concrete(name = "LeftoversConnection", params(Leftovers)))]
+pub struct Page<T: OutputType> {
+    /// The entries on this page.
+    #[graphql(name = "nodes")]
+    pub items: Vec<Arc<T>>,
+    /// How many match, on all pages.
+    pub total_count: usize,
+    /// When this data stopped updating. Null if it is current.
+    pub stale_since: Option<Timestamp>,
+    /// The kinds that we cannot read, and why. Unless this is empty, the list may lack entries.
+    pub gaps: Vec<String>,
+    /// How to get the next page.
+    pub page_info: PageInfo,
+}
+
+/// Where a page ends.
+#[derive(Clone, Debug, Serialize, Deserialize, SimpleObject, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PageInfo {
+    /// True if more entries follow.
+    pub has_next_page: bool,
+    /// Pass this as the after argument to get the next page. Null on an empty page.
+    pub end_cursor: Option<String>,
+}

@@ -1,0 +1,96 @@
+//! What the engine and the waits do as time passes, on a paused clock.
+
+use std::{sync::Arc, time::Duration};
+
+use capi_status::{
+    domain::{answer::WaitOutcome, object::decode::Decoder},
+    fleet::{Change, Engine, Fleet, Goal, OnLeftovers, Settings, TimeSource, WaitRequest},
+};
+use futures::StreamExt;
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
+use tokio::{
+    sync::mpsc,
+    time::{Instant, sleep},
+};
+
+use crate::{offline::*, support::Recording};
+
+const MOMENT: Duration = Duration::from_millis(10);
+
+/// An engine that runs on the test's clock.
+struct Running {
+    fleet: Arc<Fleet>,
+    changes_tx: mpsc::Sender<Change>,
+    cluster: Value,
+}
+
+impl Running {
+    /// Starts that many seconds after the recording's Cluster was deleted.
+    fn start(recording: &str, seconds: i64) -> Self {
+        let recording = Recording::named(recording);
+        let cluster = recording.object("Cluster", "prod").clone();
+        let now = deleted_at(&cluster) + SignedDuration::from_secs(seconds);
+        let time = TimeSource::Tokio(now, Instant::now());
+        let mut engine = Engine::new(Settings { time, hold: Settings::HOLD, ..Settings::default() });
+        engine.step(dump(recording.objects()).into_changes(now), now);
+        let (fleet, (changes_tx, changes_rx)) = (engine.fleet(), mpsc::channel(16));
+        tokio::spawn(engine.run(changes_rx));
+        Self { fleet, changes_tx, cluster }
+    }
+
+    async fn send(&self, change: Change) {
+        self.changes_tx.send(change).await.unwrap();
+        sleep(MOMENT).await;
+    }
+
+    /// How a wait for the Cluster ends with `failWhenStuck`, and after how many seconds.
+    async fn wait(&self, timeout_seconds: u64) -> (WaitOutcome, u64) {
+        let request = WaitRequest {
+            object: Decoder::default().decode(&self.cluster).unwrap().id,
+            goal: Goal::Deleted,
+            timeout: Duration::from_secs(timeout_seconds),
+            fail_when_stuck: true,
+            leftovers: OnLeftovers::Show,
+            uid: None,
+        };
+        let started = Instant::now();
+        let mut updates: Vec<_> = self.fleet.clone().wait(request).collect().await;
+        (updates.pop().unwrap().unwrap().outcome, started.elapsed().as_secs_f64().round() as u64)
+    }
+}
+
+fn deleted_at(object: &Value) -> Timestamp {
+    serde_json::from_value(object["metadata"]["deletionTimestamp"].clone()).unwrap()
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_timer_turns_waiting_into_stuck() {
+    let running = Running::start("cluster-finalizer", 600);
+    sleep(Duration::from_secs(300) - MOMENT).await;
+    assert_eq!(spelled(deletions(&running.fleet)[0].state), "WAITING");
+    sleep(2 * MOMENT).await;
+    let stuck_since = deleted_at(&running.cluster) + Settings::STUCK_AFTER;
+    assert_eq!(deletions(&running.fleet)[0].stuck_since, Some(stuck_since));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_absence_is_published_once_it_has_held_for_five_seconds() {
+    let running = Running::start("control-plane-infra-finalizer", 600);
+    let causes = || {
+        let deletions = deletions(&running.fleet);
+        json!(deletions.iter().flat_map(|it| &it.blockers).map(|it| it.cause).collect::<Vec<_>>()).to_string()
+    };
+    running.send(Change::Deleted(Decoder::default().decode(&running.cluster).unwrap().id)).await;
+    sleep(Duration::from_secs(5) - 2 * MOMENT).await;
+    assert!(!causes().contains("MISSING_REFERENCE"), "{}", causes());
+    sleep(2 * MOMENT).await;
+    assert!(causes().contains("MISSING_REFERENCE"), "{}", causes());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_wait_times_out_or_fails_thirty_seconds_after_the_deletion_is_overdue() {
+    let running = Running::start("cluster-finalizer", 600);
+    assert_eq!(running.wait(100).await, (WaitOutcome::TimedOut, 100));
+    assert_eq!(running.wait(3600).await, (WaitOutcome::Stuck, 230));
+}
