@@ -16,6 +16,7 @@
 
 # The rest of src/domain/providers/table.yaml; a test keeps the two equal
 - containerservice.azure.com
+- hypershift.openshift.io
 - ipam.metal3.io
 - k0smotron.io
 - kamaji.clastix.io

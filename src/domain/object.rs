@@ -198,8 +198,7 @@ impl Object {
 
     /// The annotation that pauses this object alone. Its value does not matter.
     pub fn pause_annotation(&self) -> Option<&Text> {
-        let pauses =
-            |key: &&Text| **key == keys::PAUSED || self.rules.pause_annotations.iter().any(|k| **k == ***key);
+        let pauses = |key: &&Text| **key == keys::PAUSED || self.rules.is_paused_by(key, &self.facts);
         self.annotations.iter().map(|(key, _)| key).find(pauses)
     }
 

@@ -6,6 +6,7 @@ mod deployment_fault;
 mod health;
 mod installation;
 mod table;
+mod trust;
 
 pub use self::{
     controller::{Controller, Outage},
@@ -13,4 +14,5 @@ pub use self::{
     deployment_fault::{DeploymentFault, wanted_replicas},
     health::providers,
     table::ProviderTable,
+    trust::{is_installed, trust_depends_on_clusters},
 };

@@ -13,7 +13,7 @@ use tokio::sync::{mpsc, watch};
 use super::{Change, Fleet, PlannedRead, Published, ReadPlan, Settings, View, touched::Touched};
 use crate::domain::{
     diagnosis::{Absence, Clock, Report},
-    object::{CRD, GroupKind, LinkRole, Object, ObjectRef},
+    object::{CRD, DEPLOYMENT, GroupKind, LinkRole, Object, ObjectRef, keys},
     providers::providers,
     store::{Coverage, Gap, GapReason, Index, Scope, TreeId},
 };
@@ -175,7 +175,13 @@ impl Engine {
 
     fn replace_all(&mut self, index: &mut Index, scope: &Scope, objects: Vec<Arc<Object>>) {
         let listed: HashSet<_> = objects.iter().map(|object| &object.id).collect();
-        let held = index.of_kind(&scope.kind).filter(|object| scope.contains(object));
+        let has_own_look_up = |object: &Object| {
+            scope.kind == *DEPLOYMENT
+                && scope.name.is_none()
+                && index.coverages().contains_key(&Scope::only(&object.id))
+        };
+        let held =
+            index.of_kind(&scope.kind).filter(|object| scope.contains(object) && !has_own_look_up(object));
         let vanished: Vec<_> =
             held.filter(|object| !listed.contains(&object.id)).map(|object| object.id.clone()).collect();
         for id in vanished {
@@ -245,6 +251,13 @@ impl Engine {
             index.set_coverage(&scope, None);
             if index.coverage(&scope).is_none() {
                 self.replace_all(index, &scope, Vec::new());
+            } else if scope.kind == *DEPLOYMENT {
+                // The watch goes on only for those with a provider label.
+                let watched = index
+                    .of_kind(&DEPLOYMENT)
+                    .filter(|it| scope.contains(it) && it.labels.has(keys::PROVIDER));
+                let watched = watched.cloned().collect();
+                self.replace_all(index, &scope, watched);
             }
             self.touched.scope(&scope);
         }

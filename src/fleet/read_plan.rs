@@ -111,7 +111,10 @@ impl ReadLimits {
                 Class::EndpointSlice | Class::Custom => true,
                 _ => want.kind == *EVENT && want.name.is_none(),
             };
-            if !watched && allowed && (self.shared || self.covers(want.namespace.as_ref())) {
+            // The watch of Deployments sees only those with a provider label.
+            let is_unlabelled = want.kind == *DEPLOYMENT && want.name.is_some();
+            if (is_unlabelled || !watched && allowed) && (self.shared || self.covers(want.namespace.as_ref()))
+            {
                 scopes.insert(want.clone());
             }
         }

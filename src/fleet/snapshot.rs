@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::{Code, Fleet, Result};
 use crate::domain::{
     object::{CLUSTER, Class, DEPLOYMENT, LinkRole, NAMESPACE, Object, Text, encode::encode, keys},
+    providers::is_installed,
     store::{Coverage, Index, Scope, TreeId},
 };
 
@@ -46,7 +47,12 @@ impl Fleet {
                 object.crd().is_some_and(|spec| view.catalog.kinds().contains(&spec.kind()))
                     || object.labels.has(keys::PROVIDER)
             }
-            Class::Deployment | Class::Installation | Class::Webhooks | Class::EndpointSlice => true,
+            Class::Deployment => {
+                namespace.is_none()
+                    || object.id.namespace.as_ref() == namespace
+                    || is_installed(&index, object)
+            }
+            Class::Installation | Class::Webhooks | Class::EndpointSlice => true,
             // A Secret is in the index only because a deletion depends on it.
             Class::Secret => {
                 object.id.namespace.as_ref() == namespace

@@ -11,6 +11,7 @@ use foldhash::HashSet;
 use super::View;
 use crate::domain::{
     object::{Class, LinkRole, Object, Text},
+    providers::trust_depends_on_clusters,
     store::{Index, Relation, Scope, TreeId},
 };
 
@@ -44,6 +45,10 @@ impl Touched {
             }
             Class::Deployment | Class::Installation | Class::Webhooks | Class::EndpointSlice => {
                 self.everything()
+            }
+            Class::Cluster if trust_depends_on_clusters(index, object.id.namespace.as_ref()) => {
+                self.member(index, object);
+                self.everything();
             }
             Class::Namespace => _ = self.namespaces.insert(Some(object.id.name.clone())),
             Class::Event => {

@@ -23,6 +23,7 @@ mod manual;
 mod metrics;
 mod offline;
 mod properties;
+mod providers;
 mod queries;
 mod remedies;
 mod replays;

@@ -103,10 +103,11 @@ impl<'a> DiagnosisContext<'a> {
     pub fn controller(&self, object: &Object) -> Rc<Controller<'a>> {
         // Core has the CRD of an IP absence, but the provider of its pool releases it.
         let kind = object.link(LinkRole::AddressPool).unwrap_or(&object.id).group_kind();
+        let control_plane = self.control_plane.map(|at| self.object(at));
         let mut controllers = self.controllers.borrow_mut();
         controllers
             .entry(kind)
-            .or_insert_with_key(|kind| Rc::new(Controller::find(self.index, kind, object)))
+            .or_insert_with_key(|kind| Rc::new(Controller::find(self.index, kind, object, control_plane)))
             .clone()
     }
 

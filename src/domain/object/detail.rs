@@ -24,6 +24,19 @@ pub struct CrdSpec {
     pub names: CrdNames,
     pub scope: Text,
     pub versions: Vec<CrdVersion>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    conversion: Option<Conversion>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Conversion {
+    webhook: Option<ConversionWebhook>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ConversionWebhook {
+    client_config: ClientConfig,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,6 +59,10 @@ pub struct CrdVersion {
 impl CrdSpec {
     pub fn kind(&self) -> GroupKind {
         GroupKind { group: self.group.clone(), kind: self.names.kind.clone() }
+    }
+
+    pub fn conversion_service(&self) -> Option<&ServiceRef> {
+        self.conversion.as_ref()?.webhook.as_ref()?.client_config.service.as_ref()
     }
 
     pub fn is_namespaced(&self) -> bool {
@@ -92,8 +109,13 @@ impl Container {
 
     /// The value of a flag, unless it is empty or comes from the environment, which we do not keep.
     pub fn flag(&self, name: &str) -> Option<&str> {
+        self.raw_flag(name).filter(|value| !value.contains('$'))
+    }
+
+    /// The value of a flag as it is written, unless it is empty.
+    pub fn raw_flag(&self, name: &str) -> Option<&str> {
         let value = self.args.iter().rev().find_map(|arg| arg.strip_prefix(name)?.strip_prefix('='));
-        value.filter(|value| !value.is_empty() && !value.contains('$'))
+        value.filter(|value| !value.is_empty())
     }
 }
 

@@ -7,6 +7,7 @@ pub const PROVIDER: &str = "cluster.x-k8s.io/provider";
 pub const SERVICE_NAME: &str = "kubernetes.io/service-name";
 pub const WATCH_FILTER: &str = "cluster.x-k8s.io/watch-filter";
 
+pub const CA_SOURCE: &str = "cert-manager.io/inject-ca-from";
 pub const DELETE_FOR_MOVE: &str = "clusterctl.cluster.x-k8s.io/delete-for-move";
 pub const MANAGED_BY: &str = "cluster.x-k8s.io/managed-by";
 pub const OK_TO_DELETE: &str = "runtime.cluster.x-k8s.io/ok-to-delete";
@@ -20,7 +21,8 @@ pub const FOREGROUND: &str = "foregroundDeletion";
 
 /// Annotations are kept by allow-list, since others repeat whole specs with their tokens and keys.
 pub fn is_kept_annotation(key: &str) -> bool {
-    [DELETE_FOR_MOVE, MANAGED_BY, OK_TO_DELETE, PAUSED, SKIP_DRAIN, SKIP_VOLUME_WAIT].contains(&key)
+    [CA_SOURCE, DELETE_FOR_MOVE, MANAGED_BY, OK_TO_DELETE, PAUSED, SKIP_DRAIN, SKIP_VOLUME_WAIT]
+        .contains(&key)
         || key.starts_with(PRE_DRAIN_HOOK)
         || key.starts_with(PRE_TERMINATE_HOOK)
 }

@@ -1,10 +1,12 @@
 //! What the provider table says of one kind. Every record carries the rules of its kind.
 
+use std::collections::BTreeMap;
+
 use jiff::SignedDuration;
 use serde::Deserialize;
 use wildmatch::WildMatch;
 
-use super::ids::GroupKind;
+use super::{ids::GroupKind, text::Pairs};
 
 /// Marks a reference in the provider table that sits in an annotation.
 pub const ANNOTATION_PREFIX: &str = "annotation:";
@@ -57,6 +59,10 @@ pub struct KindRules {
     pub provider: Option<String>,
     /// Which of the provider's Deployments it needs, if not all of them.
     pub deployment: Option<Pattern>,
+    /// For a control plane whose cluster has its own controllers: by API group, the name of the
+    /// Deployment in the cluster's namespace.
+    #[serde(default)]
+    pub hosted_controllers: BTreeMap<String, String>,
     /// Lengthens `--stuck-after` for a kind that is slow by nature.
     pub stuck_after: Option<SignedDuration>,
     #[serde(default)]
@@ -80,16 +86,22 @@ pub struct KindRules {
     pub inventory: bool,
     /// Annotations that pause it, beyond Cluster API's.
     #[serde(default)]
-    pub pause_annotations: Vec<String>,
+    pub pause_annotations: Vec<PauseAnnotation>,
     /// Paths of text fields that hold a current error when they are not empty.
     #[serde(default)]
     pub error_fields: Vec<String>,
     /// Paths of fields to show as evidence.
     #[serde(default)]
     pub state_fields: Vec<String>,
-    /// Conditions and Events that read like failures and are not.
+    /// Conditions that are not True on a healthy object at rest, and Warning Events that are only advice.
+    #[serde(default)]
+    pub normal: Vec<ConditionPattern>,
+    /// Conditions and Events that mean work in progress, though they may read like failures.
     #[serde(default)]
     pub routine: Vec<ConditionPattern>,
+    /// Conditions that are expected while its cluster changes, and a problem once that has settled.
+    #[serde(default)]
+    pub transient: Vec<ConditionPattern>,
     /// Conditions and Events that are failures and do not read like it.
     #[serde(default)]
     pub failures: Vec<ConditionPattern>,
@@ -131,7 +143,37 @@ pub struct FieldTest {
     pub is: Vec<String>,
 }
 
-/// Matches a condition, or an Event if `type` is left out. What is left out matches anything.
+impl FieldTest {
+    /// `facts` are those of the object under test.
+    pub fn holds(&self, facts: &Pairs) -> bool {
+        let value = facts.get(&self.path).map_or("", |value| value);
+        self.is.iter().any(|allowed| allowed == value)
+    }
+}
+
+/// An annotation that stops an object's controller.
+#[derive(Clone, Debug, Deserialize, PartialEq, Eq)]
+#[serde(untagged, deny_unknown_fields, expecting = "an annotation's key, or a map with key and when")]
+pub enum PauseAnnotation {
+    Always(String),
+    Conditional { key: String, when: FieldTest },
+}
+
+impl PauseAnnotation {
+    pub fn key(&self) -> &str {
+        let (Self::Always(key) | Self::Conditional { key, .. }) = self;
+        key
+    }
+
+    fn when(&self) -> Option<&FieldTest> {
+        match self {
+            Self::Always(_) => None,
+            Self::Conditional { when, .. } => Some(when),
+        }
+    }
+}
+
+/// Matches a condition. If `type` is left out it also matches Events. A missing field matches anything.
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq)]
 #[serde(deny_unknown_fields)]
 pub struct ConditionPattern {
@@ -163,14 +205,30 @@ impl KindRules {
         Some(self.needs.as_ref()?.iter().any(|name| self.kind_named(name) == *kind))
     }
 
+    /// Whether the table says that this annotation pauses an object with these facts.
+    pub fn is_paused_by(&self, key: &str, facts: &Pairs) -> bool {
+        let mut rules = self.pause_annotations.iter().filter(|pause| pause.key() == key);
+        rules.any(|pause| pause.when().is_none_or(|test| test.holds(facts)))
+    }
+
+    /// The paths of the fields that these rules read, which decoding has to keep.
+    pub fn field_paths(&self) -> impl Iterator<Item = &str> {
+        let references = self.references.iter().filter_map(|rule| rule.when.as_ref());
+        let pauses = self.pause_annotations.iter().filter_map(PauseAnnotation::when);
+        let tested = references.chain(pauses).map(|test| &test.path);
+        self.error_fields.iter().chain(&self.state_fields).chain(tested).map(String::as_str)
+    }
+
     pub fn covers(&self, kind: &GroupKind) -> bool {
         self.group == *kind.group && self.names.iter().any(|name| name.matches(&kind.kind))
     }
 
+    /// Merges in a later block: lists are joined, and its single values and its `needs` win.
     pub fn absorb(&mut self, later: Self) {
         self.finalizers.extend(later.finalizers);
         self.provider = later.provider.or(self.provider.take());
         self.deployment = later.deployment.or(self.deployment.take());
+        self.hosted_controllers.extend(later.hosted_controllers);
         self.stuck_after = later.stuck_after.or(self.stuck_after);
         self.references.extend(later.references);
         self.deletes.extend(later.deletes);
@@ -182,7 +240,9 @@ impl KindRules {
         self.pause_annotations.extend(later.pause_annotations);
         self.error_fields.extend(later.error_fields);
         self.state_fields.extend(later.state_fields);
+        self.normal.extend(later.normal);
         self.routine.extend(later.routine);
+        self.transient.extend(later.transient);
         self.failures.extend(later.failures);
     }
 }

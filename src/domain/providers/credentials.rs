@@ -6,13 +6,14 @@ use crate::domain::{
     store::{Index, Lookup, Scope},
 };
 
-/// Longer than any real chain of assumed roles, and the end of a circular one.
+/// Stops a circular chain of identities. No real chain is this long.
 const MAX_LINKS: usize = 16;
 
 pub enum BrokenCredential {
-    /// `through` is the last identity before the gap, or the first one in another namespace.
+    /// `id` does not exist. `through` is the identity that names it or, so as not to reveal what
+    /// another namespace holds, the first identity of the chain that is in one.
     Gone { id: ObjectRef, through: Option<ObjectRef> },
-    /// `first` is what the holder itself names.
+    /// Some link cannot be read. `first` is the start of its chain, which the holder itself names.
     Unseen { first: ObjectRef, why: String },
 }
 
@@ -46,17 +47,17 @@ pub fn broken_credentials<'a>(
             if let Some(request) = request {
                 request(scope);
             } else if index.coverages().contains_key(&scope) {
-                // Another cluster's deletion asked for it, and this answer must not come and go with that.
+                // It is read only for another cluster's deletion, which must not change this answer.
                 continue;
             }
             match index.lookup(&id) {
                 Lookup::Found(next) => {
-                    let abroad =
+                    let in_other_namespace =
                         through.filter(|id| id.namespace.is_some() && id.namespace != holder.id.namespace);
-                    pending.push((next, first.or(Some(target)), abroad.or(Some(&next.id))));
+                    pending.push((next, first.or(Some(target)), in_other_namespace.or(Some(&next.id))));
                 }
                 Lookup::Absent => broken.push(BrokenCredential::Gone { id, through: through.cloned() }),
-                // The reference may give no group, and then ours is a guess.
+                // A reference may give no API group, and the one we assumed may be wrong.
                 Lookup::NotInstalled => broken.push(unseen(&format!("{} is not installed", id.group_kind()))),
                 Lookup::Unobserved(gap) => broken.push(unseen(gap.reason.in_words())),
             }

@@ -5,9 +5,9 @@ use crate::domain::object::{Object, facts};
 /// What is wrong with a Deployment.
 #[derive(Clone, Debug, PartialEq)]
 pub enum DeploymentFault {
-    /// No Pod of it is at work.
+    /// It has no available Pod.
     Down(String),
-    /// A Pod is at work, though not the one that its spec asks for.
+    /// It has an available Pod, but too few, or not of its latest spec.
     Behind(String),
 }
 

@@ -1,10 +1,11 @@
 //! Each provider's health, computed from all of its Deployments.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     deployment_fault::{DeploymentFault, available_replicas, wanted_replicas},
-    installation::{installer, name_of_deployment, name_of_installation},
+    installation::{installations, installer, name_of_deployment, name_of_installation},
+    trust::trusted_deployments,
 };
 use crate::domain::{
     answer::{Installer, Provider, ProviderDeployment},
@@ -21,17 +22,18 @@ struct Parts<'a> {
 /// Every provider that has an installer's object, a Deployment or a CRD, by name and namespace.
 pub fn providers(index: &Index) -> Vec<Provider> {
     let mut parts: BTreeMap<(Text, Option<Text>), Parts> = BTreeMap::new();
-    let kinds = index.kinds().into_iter().filter(|kind| Class::of(kind) == Class::Installation);
-    for object in kinds.flat_map(|kind| index.of_kind(kind)) {
+    for object in installations(index) {
         parts
             .entry((name_of_installation(object), object.id.namespace.clone()))
             .or_default()
             .installations
             .push(object);
     }
-    for object in index.of_kind(&DEPLOYMENT) {
-        if let Some(name) = name_of_deployment(index, object) {
-            parts.entry((name, object.id.namespace.clone())).or_default().deployments.push(object);
+    let claimed: BTreeSet<_> =
+        index.of_kind(&DEPLOYMENT).filter_map(|it| name_of_deployment(index, it)).collect();
+    for name in claimed {
+        for object in trusted_deployments(index, &name, None) {
+            parts.entry((name.clone(), object.id.namespace.clone())).or_default().deployments.push(object);
         }
     }
     for name in index.of_kind(&CRD).filter_map(|crd| crd.labels.get(keys::PROVIDER)) {
@@ -67,9 +69,9 @@ fn provider(index: &Index, name: &str, namespace: Option<Text>, mut parts: Parts
     {
         message += &format!("; {wanted} is wanted and {installed} is installed");
     }
-    let operator_first = parts.installations.iter().rev();
-    let reported_ready =
-        operator_first.filter_map(|object| object.condition("Ready")).map(|ready| ready.status).next();
+    // In reverse, the Operator's object comes before Turtles' wrapper around it.
+    let ready = parts.installations.iter().rev().find_map(|object| object.condition("Ready"));
+    let reported_ready = ready.map(|ready| ready.status);
     let disagrees = match (healthy, reported_ready) {
         (Some(healthy), Some(ready)) => healthy != (ready == ConditionStatus::True),
         _ => false,

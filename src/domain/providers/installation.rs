@@ -1,10 +1,19 @@
 //! Which provider an installer's object or a Deployment stands for.
 
+use std::collections::BTreeSet;
+
 use crate::domain::{
     answer::Installer,
     object::{Class, Object, Text, facts, keys},
     store::Index,
 };
+
+/// The installers' objects, each of which stands for one provider.
+pub fn installations(index: &Index) -> impl Iterator<Item = &Object> {
+    let kinds = index.coverages().keys().map(|scope| &scope.kind);
+    let kinds: BTreeSet<_> = kinds.filter(|kind| Class::of(kind) == Class::Installation).collect();
+    kinds.into_iter().flat_map(|kind| index.of_kind(kind)).map(|installation| &**installation)
+}
 
 pub fn installer(installation: &Object) -> Installer {
     match &*installation.id.api_group {
@@ -32,7 +41,7 @@ pub fn name_of_installation(installation: &Object) -> Text {
     }
 }
 
-/// The Operator goes by a Deployment's owner, whatever its label says.
+/// The provider that a Deployment claims to run. Its owner outranks its label, as it does for the Operator.
 pub fn name_of_deployment(index: &Index, deployment: &Object) -> Option<Text> {
     let mut owners = deployment.owners.iter().filter_map(|owner| index.get(&owner.id));
     let installation = owners.find(|owner| owner.class == Class::Installation);

@@ -6,6 +6,9 @@
     - group: controlplane.cluster.x-k8s.io
       names: [KubeadmControlPlane]
       waitsForWorkers: true
+      # A Warning Event while each new Machine joins.
+      routine: &preflight-wait
+        - { reason: ControlPlaneUnhealthy, message: "Waiting for control plane to pass preflight checks*" }
 
 - name: docker
   kinds:
@@ -18,6 +21,8 @@
     - group: infrastructure.cluster.x-k8s.io
       names: [AWSCluster]
       waitsFor: [AWSMachine]
+      normal: &only-public-subnets
+        - { message: "No private subnets available, skipping NAT gateways" }
       references:
         - { at: spec.identityRef, role: credential }
     - group: infrastructure.cluster.x-k8s.io
@@ -30,6 +35,15 @@
     - group: infrastructure.cluster.x-k8s.io
       names: [AWSMachine]
       stateFields: [status.instanceState]
+      # While the instance is pending.
+      routine:
+        - { reason: InstanceNotReady }
+        - { reason: ELBAttachFailed, message: instance not running }
+        - { reason: FailedAttachControlPlaneELB, message: "*instance is not running" }
+    - group: bootstrap.cluster.x-k8s.io
+      names: [EKSConfig, NodeadmConfig]
+      routine:
+        - { message: Control plane is not initialized yet }
     - group: infrastructure.cluster.x-k8s.io
       names: [AWSManagedCluster, ROSACluster, AWSClusterControllerIdentity]
     - group: infrastructure.cluster.x-k8s.io
@@ -43,6 +57,7 @@
     - group: controlplane.cluster.x-k8s.io
       names: [AWSManagedControlPlane]
       stuckAfter: 30m
+      normal: *only-public-subnets
       waitsFor:
         - AWSMachine.infrastructure.cluster.x-k8s.io
         - AWSMachinePool.infrastructure.cluster.x-k8s.io
@@ -89,6 +104,10 @@
         - AzureASOManagedControlPlane
         - AzureASOManagedMachinePool
       deployment: capz-*
+      # Warning Events that advise another kind of identity.
+      normal:
+        - { reason: VMIdentityNone }
+        - { reason: AzureClusterIdentity, message: "*deprecated*" }
     - group: infrastructure.cluster.x-k8s.io
       names: [AzureCluster, AzureManagedControlPlane]
       stuckAfter: 30m
@@ -112,6 +131,11 @@
       names: [AzureASOManagedMachinePool]
       needs: []
     - group: infrastructure.cluster.x-k8s.io
+      names: [AzureMachinePoolMachine]
+      # Every new Node is not ready at first.
+      transient:
+        - { reason: NodeConditionsFailed }
+    - group: infrastructure.cluster.x-k8s.io
       names: [AzureManagedMachinePool]
       finalizers: [azurecluster.infrastructure.cluster.x-k8s.io]
     - group: infrastructure.cluster.x-k8s.io
@@ -126,17 +150,23 @@
         - { at: "annotation:serviceoperator.azure.com/credential-from", role: credential, kind: Secret }
     - group: containerservice.azure.com
       names: [ManagedCluster, ManagedClustersAgentPool, FleetsMember, MaintenanceConfiguration]
+      # Warnings while the resource above it is being created or updated.
+      routine: &aso-wait
+        - { reason: WaitingForOwner }
+        - { reason: ReconciliationBlocked }
       provider: infrastructure-azure
       deployment: azureserviceoperator-*
       stuckAfter: 30m
       references: *aso-credential
     - group: network.azure.com
       names: [VirtualNetwork, VirtualNetworksSubnet, NatGateway, BastionHost, PrivateEndpoint]
+      routine: *aso-wait
       provider: infrastructure-azure
       deployment: azureserviceoperator-*
       references: *aso-credential
     - group: kubernetesconfiguration.azure.com
       names: [Extension]
+      routine: *aso-wait
       provider: infrastructure-azure
       deployment: azureserviceoperator-*
       references: *aso-credential
@@ -165,6 +195,9 @@
     - group: infrastructure.cluster.x-k8s.io
       names: [VSphereCluster]
       waitsFor: [VSphereMachine]
+      # Before vCenter 7 there is no anti-affinity, and the cluster works without it.
+      normal:
+        - { message: "vCenter version * does not support cluster modules" }
       references:
         - { at: spec.identityRef, role: credential }
     - group: infrastructure.cluster.x-k8s.io
@@ -184,6 +217,9 @@
         - { type: VirtualMachineProvisioned, reason: Deleting, message: "?*" }
     - group: vmware.infrastructure.cluster.x-k8s.io
       names: [VSphereCluster]
+      routine:
+        - { message: "*No Ready status for *" }
+        - { message: "*does not yet have *VIP assigned*" }
     - group: vmware.infrastructure.cluster.x-k8s.io
       names: [VSphereMachine]
       needs: []
@@ -214,6 +250,16 @@
     - group: infrastructure.cluster.x-k8s.io
       names: [OpenStackCluster]
       waitsFor: [Machine.cluster.x-k8s.io]
+      # Warning Events about optional features. The provider capitalises only a reason's first letter.
+      normal:
+        - { reason: "Octavia*notfound" }
+        - { reason: Skippedcreatemonitor }
+    - group: infrastructure.cluster.x-k8s.io
+      names: [OpenStackMachine, OpenStackServer]
+      routine:
+        - { reason: InstanceNotReady, message: "Waiting for *" }
+        - { reason: InstanceNotReady, message: Instance is building }
+        - { reason: InstanceNotReady, message: "*: BUILD" }
     - group: infrastructure.cluster.x-k8s.io
       names: [OpenStackCluster, OpenStackMachine]
       deletes: [OpenStackServer]
@@ -228,6 +274,10 @@
     - { name: metal3data.infrastructure.cluster.x-k8s.io, owner: the Metal3 provider }
   kinds:
     - group: infrastructure.cluster.x-k8s.io
+      names: [Metal3Cluster, Metal3Machine, Metal3DataClaim, Metal3Data]
+      # Older releases bundle the IP address manager under the same provider label.
+      deployment: "*capm3*"
+    - group: infrastructure.cluster.x-k8s.io
       names: [Metal3Cluster]
       waitsFor: [Machine.cluster.x-k8s.io]
     - group: infrastructure.cluster.x-k8s.io
@@ -235,10 +285,19 @@
       stuckAfter: 1h
       references:
         - { at: "annotation:metal3.io/BareMetalHost", role: host, kind: BareMetalHost.metal3.io }
-      # The wait for the host is reported as DeletionFailed, and Ready repeats it under another reason.
+      # Every wait is reported as an error, and Ready repeats it under another reason.
       routine:
-        - { message: "*deprovisioning BareMetalHost, requeuing*" }
-        - { message: "*Deprovisioning BareMetalHost, requeuing*" }
+        - { message: "*?eprovisioning BareMetalHost, requeuing*" }
+        - { message: "*nodeReuseLabelName in not-available state*" }
+        - { message: "*?etal3DataClaim is empty*" }
+        - { message: "*?aiting for Metal3DataTemplate*" }
+        - { message: "*?etal3Data Secret not ready*" }
+        - { message: "*could not find node with label*" }
+        - { message: "*no Nodes found*" }
+        - { message: "*no nodes matching hostnames*" }
+      # The workload cluster's API does not answer until its first Machine has booted.
+      transient:
+        - { message: "*?rror retrieving node*" }
     - group: infrastructure.cluster.x-k8s.io
       names: [Metal3DataClaim, Metal3Data]
       finalizers: [metal3*.infrastructure.cluster.x-k8s.io]
@@ -246,13 +305,28 @@
       names: [BareMetalHost]
       inventory: true
       stuckAfter: 1h
-      pauseAnnotations: [baremetalhost.metal3.io/paused, baremetalhost.metal3.io/detached]
+      pauseAnnotations:
+        - baremetalhost.metal3.io/paused
+        # A host finishes what it is doing before it detaches, unless it is forced to.
+        - key: baremetalhost.metal3.io/detached
+          when: { path: status.provisioning.state, is: [provisioned, externally provisioned, ready, available] }
+        - key: baremetalhost.metal3.io/detached
+          when: { path: status.operationalStatus, is: [detached] }
+      normal:
+        - { type: AvailableForProvisioning }
+        # Many BMCs report no health.
+        - { type: Healthy, reason: Unknown }
+      routine:
+        - { reason: NotProvisioned }
+        - { reason: Registering }
+        - { reason: Servicing }
       errorFields: [status.errorMessage]
       stateFields: [status.provisioning.state, status.operationalStatus, status.errorType]
       references:
         - { at: spec.bmc.credentialsName, role: credential, kind: Secret }
     - group: ipam.metal3.io
       names: [IPClaim, IPAddress]
+      deployment: "*ipam*"
 
 - name: rke2
   hooks: [rke2-cleanup, rke2-lb-exclusion]
@@ -262,6 +336,16 @@
       # Older releases misspelt it.
       finalizers: [rke2.controlplane.cluster.x-k8s.io, rke2.controleplane.cluster.x-k8s.io]
       waitsForWorkers: true
+      routine: *preflight-wait
+      transient:
+        - { reason: ControlPlaneComponentsUnhealthy }
+    - group: cluster.x-k8s.io
+      names: [Machine]
+      # The control plane writes these on its Machines until their Nodes are up.
+      transient:
+        - { type: AgentHealthy, reason: PodFailed }
+        - { type: NodeMetadataUpToDate, message: "*not found" }
+        - { type: NodeMetadataUpToDate, message: "*is missing * annotation" }
 
 - name: turtles
   foreignFinalizers:
@@ -279,7 +363,11 @@
     - group: rke-machine.cattle.io
       names: ["*Machine"]
       finalizers: [wrangler.cattle.io/*]
+      needs: []
       stateFields: [status.jobName]
+      routine:
+        - { message: "creating machine * job" }
+        - { message: "*ing server [*] of kind (*) for machine * in infrastructure provider" }
       references:
         - { at: spec.common.cloudCredentialSecretName, role: credential, kind: Secret }
 
@@ -292,10 +380,24 @@
       waitsFor: [Machine.cluster.x-k8s.io]
       references:
         - { at: spec.hetznerSecretRef.name, role: credential, kind: Secret }
+      # The waits for the endpoint and for the workload cluster's API have the reasons of failures.
+      routine:
+        - { message: "*load balancer not ready yet*" }
+        - { message: "*not yet provided ControlPlane endpoint*" }
+      transient:
+        - { message: "*(yet)*" }
+        - { message: "*target cluster not ready*" }
     - group: infrastructure.cluster.x-k8s.io
       names: [HCloudMachine]
       routine:
         - { reason: NoInstanceFound }
+        - { reason: RetryingSSHConnection }
+        - { message: "*server locked. Will retry*" }
+    - group: infrastructure.cluster.x-k8s.io
+      names: [HetznerBareMetalMachine, HetznerBareMetalHost]
+      # SSH fails until the rescue system has booted.
+      routine:
+        - { message: "*will retry: *" }
     - group: infrastructure.cluster.x-k8s.io
       names: [HetznerBareMetalMachine]
       stuckAfter: 30m
@@ -323,14 +425,27 @@
       names: [KubevirtMachine]
       needsCluster: false
       needs: []
+      normal:
+        - { type: VMLiveMigratable }
+      routine:
+        - { message: "*VM not bootstrapped yet*" }
+      failures:
+        - { reason: Unschedulable }
 
 - name: talos
   kinds:
     - group: controlplane.cluster.x-k8s.io
       names: [TalosControlPlane]
       finalizers: [talos.controlplane.cluster.x-k8s.io]
+      # Its health checks fail whenever a Machine is booting or leaving.
+      transient:
+        - { reason: EtcdClusterUnhealthy }
+        - { reason: ControlPlaneComponentsUnhealthy }
+        - { reason: ControlPlaneComponentsInspectionFailed }
     - group: infrastructure.cluster.x-k8s.io
       names: [MetalCluster, MetalMachine]
+      # Sidero's other Deployment manages the servers.
+      deployment: caps-*
       needs: []
 
 - name: k0smotron
@@ -344,6 +459,11 @@
       names: [K0smotronControlPlane]
       finalizers: [k0smotron.controlplane.cluster.x-k8s.io]
       deletes: [Cluster.k0smotron.io]
+    - group: controlplane.cluster.x-k8s.io
+      names: [K0sControlPlane, K0smotronControlPlane]
+      # With a connection error, until the workload cluster's API first answers.
+      transient:
+        - { reason: KubeSystemNamespaceNotAccessible }
     - group: k0smotron.io
       names: [Cluster]
     - group: infrastructure.cluster.x-k8s.io
@@ -359,6 +479,12 @@
     - group: controlplane.cluster.x-k8s.io
       names: [KamajiControlPlane]
       finalizers: [ecr.kamaji.clastix.io/finalizer]
+      # A wait has the reason Failed, and an error the reason Pending.
+      routine:
+        - { message: "*enqueue back" }
+        - { message: "*unprocessed by Kamaji*" }
+      failures:
+        - { reason: Pending }
       references:
         - at: spec.deployment.externalClusterReference.kubeconfigSecretName
           role: credential
@@ -366,6 +492,21 @@
           when: { path: spec.deployment.externalClusterReference.kubeconfigSecretNamespace, is: [""] }
     - group: kamaji.clastix.io
       names: [TenantControlPlane]
+
+- name: hypershift
+  kinds:
+    - group: hypershift.openshift.io
+      names: [HostedControlPlane]
+      hostedControllers:
+        cluster.x-k8s.io: cluster-api
+        infrastructure.cluster.x-k8s.io: capi-provider
+      # Checks of features that are not in use.
+      normal:
+        - { type: "Valid*KMSConfig", reason: StatusUnknown }
+        - { type: ExternalDNSReachable, reason: StatusUnknown }
+        - { type: KubeVirtNodesLiveMigratable }
+        - { type: ClusterVersionUpgradeable }
+        - { type: ClusterVersionRetrievedUpdates }
 
 - name: tanzu
   foreignFinalizers:

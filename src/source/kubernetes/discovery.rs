@@ -72,7 +72,7 @@ impl LiveSource {
                 Vec::new()
             };
             Ok::<BTreeMap<_, _>, Gap>(
-                crds.into_iter().filter_map(|crd| crd.metadata.name.zip(crd.metadata.labels)).collect(),
+                crds.into_iter().filter_map(|crd| Some((crd.metadata.name.clone()?, crd.metadata))).collect(),
             )
         };
         let (groups, labels) = tokio::join!(groups, labels);
@@ -88,7 +88,8 @@ impl LiveSource {
         let mut crds = BTreeMap::new();
         // Versions come in order of preference, and the preferred one is nearly always the stored one.
         for (name, spec) in groups.iter().flat_map(specs) {
-            let metadata = json!({"name": name, "labels": labels.get(&name)});
+            let known = labels.get(&name).cloned().unwrap_or_default();
+            let metadata = json!({"name": name, "labels": known.labels, "annotations": known.annotations});
             crds.entry(name).or_insert(json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": CRD.kind, "metadata": metadata, "spec": spec}));
         }
         let crds = crds.values().filter_map(|crd| self.decoder.decode(crd).ok());

@@ -109,7 +109,7 @@ impl LiveSource {
                 .collect());
         }
         let Some(metadata) = connection.metadata(resource, &id).await? else { return Ok(Vec::new()) };
-        if scope.kind.is_built_in() {
+        if scope.kind.is_built_in() && Class::of(&scope.kind) != Class::Deployment {
             // A Secret's data is never asked for.
             let manifest =
                 serde_json::json!({"apiVersion": "v1", "kind": scope.kind.kind, "metadata": metadata});

@@ -28,6 +28,11 @@ pub fn find(subject: Subject) -> Option<Finding> {
         return (!subject.is_later()).then(|| externally_managed(subject));
     }
     let controller = context.controller(object);
+    if let Some(deployment) = &controller.look_up
+        && !subject.is_later()
+    {
+        context.want(deployment.clone());
+    }
     let outage = controller.outage(object)?;
     let provider = controller.provider.as_deref()?;
     let finding = match outage {

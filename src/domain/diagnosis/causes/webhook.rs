@@ -78,7 +78,7 @@ fn dead_backend(subject: Subject, configuration: &Object, webhook: &Webhook) -> 
     };
 
     let controller =
-        Controller::of_provider(context.index, configuration.labels.get(keys::PROVIDER).cloned());
+        Controller::of_provider(context.index, configuration.labels.get(keys::PROVIDER).cloned(), None);
     if let Some((deployment, first)) = controller.deployments.first() {
         let fault = first.as_ref().filter(|_| {
             controller.deployments.iter().all(|(_, fault)| matches!(fault, Some(DeploymentFault::Down(_))))

@@ -69,9 +69,8 @@ impl ManifestReader<'_> {
     }
 
     fn declared(&self, rule: &ReferenceRule, object: &Object) -> Option<Link> {
-        if let Some(field_test) = &rule.when {
-            let value = object.facts.get(&field_test.path).map_or("", |value| value);
-            field_test.is.iter().find(|allowed| *allowed == value)?;
+        if rule.when.as_ref().is_some_and(|test| !test.holds(&object.facts)) {
+            return None;
         }
         let (value, at) = match rule.at.strip_prefix(ANNOTATION_PREFIX) {
             Some(key) => (self.root["metadata"]["annotations"].get(key)?, None),

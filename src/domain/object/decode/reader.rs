@@ -49,7 +49,7 @@ impl ManifestReader<'_> {
     pub fn annotations(&self) -> Pairs {
         let kept = |key: &str| {
             keys::is_kept_annotation(key)
-                || self.rules.pause_annotations.iter().any(|pause| pause == key)
+                || self.rules.pause_annotations.iter().any(|pause| pause.key() == key)
                 || self
                     .rules
                     .references
@@ -60,10 +60,7 @@ impl ManifestReader<'_> {
     }
 
     pub fn facts(&self) -> Pairs {
-        let rules = self.rules;
-        let field_tests = rules.references.iter().filter_map(|rule| Some(&rule.when.as_ref()?.path));
-        let from_table =
-            rules.error_fields.iter().chain(&rules.state_fields).chain(field_tests).map(String::as_str);
+        let from_table = self.rules.field_paths();
         let paths = facts::kept_for(self.class).iter().copied().flatten().copied().chain(from_table);
         let read = |path: &str| {
             let value = scalar(self.fields.at(self.root, path)?).filter(|value| !value.is_empty())?;
