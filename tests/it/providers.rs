@@ -1,10 +1,9 @@
 //! The provider table against what providers really report, and which Deployments count as a provider's.
 
 use capi_status::domain::object::{Tone, decode::Decoder, tone_in_table};
-use jiff::Timestamp;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::{cases, offline::*, support::text};
+use crate::{cases, offline::*, rules::Case};
 
 mod controllers;
 
@@ -46,61 +45,27 @@ fn what_providers_report_has_the_right_tone() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-/// A fixture of `tests/cases`, to be edited.
-#[derive(Clone)]
-struct Case {
-    objects: Vec<Value>,
-    now: Timestamp,
-}
-
-impl Case {
-    fn of(name: &str) -> Self {
-        let (expectation, objects) = cases::load(name);
-        Self { objects, now: expectation.now }
-    }
-
-    fn with(mut self, objects: impl IntoIterator<Item = Value>) -> Self {
-        self.objects.extend(objects);
-        self
-    }
-
-    fn without(mut self, kind: &str) -> Self {
-        self.objects.retain(|object| object["kind"] != kind);
-        self
-    }
-
-    fn edit(mut self, kind: &str, edit: impl Fn(&mut Value)) -> Self {
-        assert_ne!(self.objects.iter_mut().filter(|it| it["kind"] == kind).map(edit).count(), 0, "no {kind}");
-        self
-    }
-
-    fn answers(&self) -> Value {
-        answers(&diagnose(&self.objects, Some(self.now)).fleet())
-    }
-
-    /// The first deletion's blockers, each as `Kind CAUSE`.
-    fn blockers(&self) -> Vec<String> {
-        let answers = self.answers();
-        let blockers = answers["deletions"][0]["blockers"].as_array().unwrap();
-        blockers.iter().map(|it| format!("{} {}", text(it, "/kind"), text(it, "/cause"))).collect()
-    }
+/// A fixture of `tests/cases`.
+fn fixture(name: &str) -> Case {
+    let (expectation, objects) = cases::load(name);
+    Case { objects, now: expectation.now }
 }
 
 #[test]
 fn a_settled_metal3_cluster_is_fine() {
-    let answers = Case::of("metal3-settled").answers();
+    let answers = fixture("metal3-settled").answers();
     assert_eq!(answers["clusters"][0]["health"]["verdict"], "FINE", "{}", answers["clusters"][0]["health"]);
 }
 
 #[test]
 fn detaching_stops_a_host_only_between_operations() {
     let is_paused = |state: &str, operational_status: &str| {
-        let case = Case::of("metal3-healthy").edit("BareMetalHost", |host| {
+        let case = fixture("metal3-healthy").edit("BareMetalHost", "", |host| {
             host["metadata"]["annotations"] = json!({"baremetalhost.metal3.io/detached": ""});
             host["status"] =
                 json!({"provisioning": {"state": state}, "operationalStatus": operational_status});
         });
-        case.blockers() == ["BareMetalHost PAUSED"]
+        case.blockers() == ["BareMetalHost PAUSED!"]
     };
     assert!(is_paused("provisioned", "OK"));
     assert!(!is_paused("deprovisioning", "OK"));
@@ -140,16 +105,16 @@ fn each_machine_needs_only_what_its_controller_reads() {
             let reference = |(group, kind)| json!({"apiGroup": group, "kind": kind, "name": "prod"});
             let (group, kind) = references.into_iter().find(|it| *it != gone).unwrap();
             let metadata = json!({"name": "prod", "namespace": "team"});
-            let case = Case::of("eks-control-plane-gone")
+            let case = fixture("eks-control-plane-gone")
                 .without("AWSManagedCluster")
-                .with([crd(gone.0, gone.1, "any")])
-                .with([json!({"apiVersion": format!("{group}/v1beta2"), "kind": kind, "metadata": metadata})])
-                .edit("Cluster", |it| {
+                .with(crd(gone.0, gone.1, "any"))
+                .with(json!({"apiVersion": format!("{group}/v1beta2"), "kind": kind, "metadata": metadata}))
+                .edit("Cluster", "", |it| {
                     it["spec"] = json!({"infrastructureRef": reference(references[0]), "controlPlaneRef": reference(references[1])});
                 })
-                .edit("MachinePool", |it| it["spec"]["template"]["spec"]["infrastructureRef"]["kind"] = json!(machine))
-                .edit("AWSManagedMachinePool", |it| it["kind"] = json!(machine));
-            case.blockers().contains(&format!("{machine} MISSING_REFERENCE"))
+                .edit("MachinePool", "", |it| it["spec"]["template"]["spec"]["infrastructureRef"]["kind"] = json!(machine))
+                .edit("AWSManagedMachinePool", "", |it| it["kind"] = json!(machine));
+            case.blockers().contains(&format!("{machine} MISSING_REFERENCE!"))
         };
         assert_eq!(references.map(is_missed), expected, "{machine} on {infrastructure}");
     }

@@ -11,10 +11,11 @@ use crate::{
 const PAUSED: &str = "cluster.x-k8s.io/paused";
 const NONE: [&str; 0] = [];
 
+/// Objects to edit and then diagnose at a fixed time.
 #[derive(Clone)]
-struct Case {
-    objects: Vec<Value>,
-    now: Timestamp,
+pub struct Case {
+    pub objects: Vec<Value>,
+    pub now: Timestamp,
 }
 
 impl Case {
@@ -24,7 +25,7 @@ impl Case {
     }
 
     /// Edits the objects of a kind whose names contain `name`.
-    fn edit(mut self, kind: &str, name: &str, edit: impl Fn(&mut Value)) -> Self {
+    pub fn edit(mut self, kind: &str, name: &str, edit: impl Fn(&mut Value)) -> Self {
         let chosen = self
             .objects
             .iter_mut()
@@ -33,14 +34,18 @@ impl Case {
         self
     }
 
-    fn without(mut self, kind: &str) -> Self {
+    pub fn without(mut self, kind: &str) -> Self {
         self.objects.retain(|object| object["kind"] != kind);
         self
     }
 
-    fn with(mut self, object: Value) -> Self {
+    pub fn with(mut self, object: Value) -> Self {
         self.objects.push(object);
         self
+    }
+
+    pub fn with_all(self, objects: impl IntoIterator<Item = Value>) -> Self {
+        objects.into_iter().fold(self, Self::with)
     }
 
     fn deleting(self, kind: &str, name: &str) -> Self {
@@ -62,7 +67,7 @@ impl Case {
         Self { now: self.now + SignedDuration::from_hours(2), ..self }
     }
 
-    fn answers(&self) -> Value {
+    pub fn answers(&self) -> Value {
         answers(&diagnose(&self.objects, Some(self.now)).fleet())
     }
 
@@ -80,7 +85,7 @@ impl Case {
         answers.pointer(pointer).unwrap().as_array().unwrap().iter().map(describe).collect()
     }
 
-    fn blockers(&self) -> Vec<String> {
+    pub fn blockers(&self) -> Vec<String> {
         self.listed("/deletions/0/blockers")
     }
 }

@@ -2,16 +2,17 @@
 
 use serde_json::{Value, json};
 
-use super::Case;
+use super::fixture;
 use crate::{
     offline::{crd, diagnose},
+    rules::Case,
     support::{ApiServer, Cli, Service, eventually, text},
 };
 
 const LABEL: &str = "cluster.x-k8s.io/provider";
 const PROVIDER: &str = "infrastructure-aws";
-const DOWN: [&str; 1] = ["AWSManagedMachinePool CONTROLLER_UNAVAILABLE"];
-const SILENT: [&str; 1] = ["AWSManagedMachinePool NO_PROGRESS"];
+const DOWN: [&str; 1] = ["AWSManagedMachinePool CONTROLLER_UNAVAILABLE!"];
+const SILENT: [&str; 1] = ["AWSManagedMachinePool NO_PROGRESS!"];
 
 fn deployment(namespace: &str, name: &str, replicas: u32, args: &[&str]) -> Value {
     let labels = json!({LABEL: PROVIDER});
@@ -27,11 +28,11 @@ fn deployment(namespace: &str, name: &str, replicas: u32, args: &[&str]) -> Valu
 
 /// A node group in the namespace `team` that has been deleting silently for an hour, and no Deployments.
 fn stalled() -> Case {
-    let case = Case::of("eks-foreground-is-healthy")
+    let case = fixture("eks-foreground-is-healthy")
         .without("Deployment")
-        .edit("AWSManagedMachinePool", |pool| pool["status"] = json!({}))
-        .edit("AWSManagedControlPlane", |it| it["metadata"]["deletionTimestamp"] = Value::Null)
-        .edit("Cluster", |it| it["metadata"]["finalizers"] = json!(["cluster.cluster.x-k8s.io"]));
+        .edit("AWSManagedMachinePool", "", |pool| pool["status"] = json!({}))
+        .edit("AWSManagedControlPlane", "", |it| it["metadata"]["deletionTimestamp"] = Value::Null)
+        .edit("Cluster", "", |it| it["metadata"]["finalizers"] = json!(["cluster.cluster.x-k8s.io"]));
     Case { now: "2026-03-04T11:00:00Z".parse().unwrap(), ..case }
 }
 
@@ -39,7 +40,7 @@ fn stalled() -> Case {
 fn with_each_pointer() -> [Case; 4] {
     let client_config = json!({"service": {"namespace": "providers", "name": "webhook"}});
     let on_crds = |edit: &dyn Fn(&mut Value)| {
-        stalled().edit("CustomResourceDefinition", |crd| {
+        stalled().edit("CustomResourceDefinition", "", |crd| {
             if crd["metadata"]["labels"][LABEL] == PROVIDER {
                 edit(crd);
             }
@@ -53,12 +54,12 @@ fn with_each_pointer() -> [Case; 4] {
             crd["spec"]["conversion"] =
                 json!({"strategy": "Webhook", "webhook": {"clientConfig": client_config}});
         }),
-        stalled().with([json!({
+        stalled().with_all([json!({
             "apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfiguration",
             "metadata": {"name": "capa", "labels": {LABEL: PROVIDER}},
             "webhooks": [{"name": "a.example.com", "clientConfig": client_config}],
         })]),
-        stalled().with([json!({
+        stalled().with_all([json!({
             "apiVersion": "clusterctl.cluster.x-k8s.io/v1alpha3", "kind": "Provider",
             "metadata": {"name": PROVIDER, "namespace": "providers"},
         })]),
@@ -69,10 +70,10 @@ fn with_each_pointer() -> [Case; 4] {
 fn a_tenants_deployment_changes_no_answer() {
     for case in with_each_pointer() {
         for (replicas, expected) in [(0, DOWN), (1, SILENT)] {
-            let case = case.clone().with([deployment("providers", "capa", replicas, &[])]);
+            let case = case.clone().with_all([deployment("providers", "capa", replicas, &[])]);
             assert_eq!(case.blockers(), expected);
             for namespace in ["a-system", "team"] {
-                let with_decoy = case.clone().with([deployment(namespace, "decoy", 1 - replicas, &[])]);
+                let with_decoy = case.clone().with_all([deployment(namespace, "decoy", 1 - replicas, &[])]);
                 assert_eq!(with_decoy.answers(), case.answers(), "{namespace}");
             }
         }
@@ -83,7 +84,7 @@ fn a_tenants_deployment_changes_no_answer() {
 fn a_snapshot_keeps_what_points_to_the_provider() {
     for case in with_each_pointer() {
         let case =
-            case.with([deployment("providers", "capa", 0, &[]), deployment("a-system", "decoy", 1, &[])]);
+            case.with_all([deployment("providers", "capa", 0, &[]), deployment("a-system", "decoy", 1, &[])]);
         let fleet = diagnose(&case.objects, Some(case.now)).fleet();
         let snapshot = fleet.snapshot(None, None).unwrap();
         let objects = snapshot["items"].as_array().unwrap().clone();
@@ -102,43 +103,43 @@ fn with_nothing_that_points_to_it_the_likeliest_namespace_counts() {
     let conventional = deployment("capa-system", "capa", 0, &[]);
     let older = created(deployment("providers", "capa", 0, &[]), "2026-01-01T00:00:00Z");
     for real in [conventional, older] {
-        assert_eq!(stalled().with([real, decoy.clone()]).blockers(), DOWN);
+        assert_eq!(stalled().with_all([real, decoy.clone()]).blockers(), DOWN);
     }
 }
 
 #[test]
 fn a_controller_in_a_clusters_namespace_counts_only_there() {
     let [case, ..] = with_each_pointer();
-    let case = case.with([deployment("providers", "capa", 0, &[])]);
+    let case = case.with_all([deployment("providers", "capa", 0, &[])]);
     let own = |namespace| deployment(namespace, "own", 1, &["--namespace", "$(MY_NAMESPACE)"]);
-    assert_eq!(case.clone().with([own("other")]).blockers(), DOWN);
-    let case = case.with([own("team")]);
+    assert_eq!(case.clone().with_all([own("other")]).blockers(), DOWN);
+    let case = case.with_all([own("team")]);
     assert_eq!(case.blockers(), SILENT);
     let logs = text(&case.answers(), "/deletions/0/blockers/0/remedies/0/command").to_owned();
     assert!(logs.contains("own") && logs.contains("-n team"), "{logs}");
 
-    let elsewhere = Case::of("hypershift-controllers-down")
-        .edit("Deployment", |deployment| deployment["metadata"]["namespace"] = json!("other"));
-    assert_eq!(elsewhere.blockers(), ["AzureMachine NO_PROGRESS", "HostedControlPlane NO_PROGRESS"]);
+    let elsewhere = fixture("hypershift-controllers-down")
+        .edit("Deployment", "", |deployment| deployment["metadata"]["namespace"] = json!("other"));
+    assert_eq!(elsewhere.blockers(), ["AzureMachine NO_PROGRESS!", "HostedControlPlane NO_PROGRESS!"]);
 }
 
 #[test]
 fn no_remedy_names_another_controller() {
-    let azure = Case::of("azure-operator-unlabelled").answers();
+    let azure = fixture("azure-operator-unlabelled").answers();
     assert!(!azure["deletions"].to_string().contains("capz-controller-manager"));
 
     let sidero = |names: &[&str]| {
         stalled()
-            .with([crd("infrastructure.cluster.x-k8s.io", "MetalMachine", PROVIDER)])
-            .with(
+            .with_all([crd("infrastructure.cluster.x-k8s.io", "MetalMachine", PROVIDER)])
+            .with_all(
                 names
                     .iter()
                     .map(|name| deployment("sidero-system", name, u32::from(name.starts_with("caps")), &[])),
             )
-            .edit("MachinePool", |it| {
+            .edit("MachinePool", "", |it| {
                 it["spec"]["template"]["spec"]["infrastructureRef"]["kind"] = json!("MetalMachine")
             })
-            .edit("AWSManagedMachinePool", |it| it["kind"] = json!("MetalMachine"))
+            .edit("AWSManagedMachinePool", "", |it| it["kind"] = json!("MetalMachine"))
             .answers()["deletions"][0]["blockers"]
             .to_string()
     };
@@ -154,9 +155,9 @@ fn no_remedy_names_another_controller() {
 async fn a_direct_question_and_the_service_find_the_same_controllers() {
     let [by_certificate, ..] = with_each_pointer();
     let case = by_certificate
-        .with([deployment("providers", "capa", 0, &[]), deployment("a-system", "decoy", 1, &[])])
-        .with(Case::of("hypershift-controllers-down").objects)
-        .with([crd("controlplane.cluster.x-k8s.io", "AWSManagedControlPlane", PROVIDER)]);
+        .with_all([deployment("providers", "capa", 0, &[]), deployment("a-system", "decoy", 1, &[])])
+        .with_all(fixture("hypershift-controllers-down").objects)
+        .with_all([crd("controlplane.cluster.x-k8s.io", "AWSManagedControlPlane", PROVIDER)]);
     let server = ApiServer::start().await;
     let (mut crds, objects): (Vec<_>, Vec<_>) =
         case.objects.into_iter().partition(|it| it["kind"] == "CustomResourceDefinition");
