@@ -11,7 +11,7 @@ ENV PATH=/opt/node/bin:$PATH
 WORKDIR /src
 COPY . .
 # If npm fails, build.rs only warns and leaves GraphiQL on a CDN, which an image must not depend on.
-RUN cargo build --release --locked --bin capi-status && ls -d target/release/build/capi-status-*/out/npm
+RUN cargo build --release --locked --bin capi-status && ls -d target/release/build/capi-status-*/out/npm/*
 RUN install -D target/release/capi-status /image/usr/local/bin/capi-status \
     && install -D -m 644 LICENSE /image/usr/share/doc/capi-status/LICENSE \
     && cp --parents --dereference --target-directory /image \

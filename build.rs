@@ -1,9 +1,8 @@
-//! Gathers the pages under `web/` into a table of files for `src/api/pages.rs` to embed.
+//! Prepares GraphiQL and the troubleshooting page for `src/api/pages.rs` to embed.
 
 use std::{
     env,
     error::Error,
-    fmt::Write,
     fs,
     path::{Path, PathBuf},
     process::Command,
@@ -18,37 +17,15 @@ const CDN: &str = "https://cdn.jsdelivr.net/npm/";
 
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let mut assets = Vec::new();
-    collect(watched("web/assets"), &mut assets)?;
-    add_graphiql(&out, &mut assets)?;
-    fs::write(out.join("troubleshooting.html"), render(watched("docs/troubleshooting.md"))?)?;
-
-    let mut table = String::new();
-    for (name, file) in assets {
-        writeln!(table, "({name:?}, include_bytes!({:?})),", std::path::absolute(file)?)?;
-    }
-    Ok(fs::write(out.join("assets.rs"), format!("&[{table}]"))?)
+    // `include_dir!` embeds this folder, but cannot tell Cargo to watch it.
+    watched("web/assets");
+    write_graphiql(&out)?;
+    Ok(fs::write(out.join("troubleshooting.html"), render(watched("docs/troubleshooting.md"))?)?)
 }
 
 fn watched(path: &str) -> &Path {
     println!("cargo::rerun-if-changed={path}");
     Path::new(path)
-}
-
-fn collect(folder: &Path, assets: &mut Vec<(String, PathBuf)>) -> Result<()> {
-    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    paths.sort();
-    for path in paths {
-        if path.is_dir() {
-            collect(&path, assets)?;
-        } else if path
-            .extension()
-            .is_some_and(|extension| ["css", "js", "svg"].iter().any(|it| extension == *it))
-        {
-            assets.push((path.strip_prefix("web/assets")?.to_string_lossy().replace('\\', "/"), path));
-        }
-    }
-    Ok(())
 }
 
 /// A page of the manual as HTML, with the anchors that GitHub gives its headings.
@@ -82,13 +59,13 @@ fn anchor(heading: &str) -> String {
 }
 
 /// Points the page at embedded copies of its files if npm can install them, and otherwise leaves it on the CDN.
-fn add_graphiql(out: &Path, assets: &mut Vec<(String, PathBuf)>) -> Result<()> {
+fn write_graphiql(out: &Path) -> Result<()> {
+    fs::create_dir_all(out.join("npm"))?;
     let mut page = fs::read_to_string(watched("web/pages/graphiql.html"))?;
     let mut remote: Vec<_> = page.split('"').filter(|text| text.starts_with(CDN)).map(String::from).collect();
     let names: Vec<_> = remote.iter().map(|url| url.replace(CDN, "npm/")).collect();
     match install(out, &names) {
         Ok(()) => {
-            assets.extend(names.into_iter().map(|name| (name.clone(), out.join(name))));
             page = page.replace(CDN, "assets/npm/");
             remote.clear();
         }

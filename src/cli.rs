@@ -3,12 +3,12 @@
 mod backend;
 mod completions;
 mod logging;
+mod names;
 mod providers;
 mod render;
 mod serve;
 mod snapshot;
 mod sources;
-mod target;
 mod terminal;
 mod wait;
 mod why;
@@ -93,7 +93,7 @@ impl Command {
     }
 }
 
-/// Threads pay for themselves only where there are lists to decode.
+/// Worker threads help only when lists from the API server have to be decoded.
 fn block_on(with_threads: bool, command: impl Future<Output = Result<ExitCode>>) -> Result<ExitCode> {
     let mut builder = if with_threads {
         runtime::Builder::new_multi_thread()

@@ -1,9 +1,10 @@
 //! Tells Cluster API users what a deletion is waiting for, why, and what to do about it.
 //!
-//! Data flows one way, and imports point only to the left: `domain ← fleet ← source, api ← cli`.
+//! Data flows one way, and imports point only to the left: `domain ← fleet ← source, service ← api ← cli`.
 
 pub mod api;
 pub mod cli;
 pub mod domain;
 pub mod fleet;
+pub mod service;
 pub mod source;

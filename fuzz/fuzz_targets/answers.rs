@@ -1,7 +1,7 @@
 //! What the targets that take objects have in common.
 
 use capi_status::{
-    domain::{answer::Member, object::decode::Decoder},
+    domain::{diagnosis::members, object::decode::Decoder},
     fleet::{ClusterFilter, Paging, Visible},
     source::files::Dump,
 };

@@ -26,8 +26,13 @@ impl BrowserPolicy {
         })
     }
 
-    /// Stops a page whose own name has been made to resolve to us.
-    pub(super) fn check_host(&self, headers: &HeaderMap) -> Result<()> {
+    pub(super) fn check(&self, headers: &HeaderMap) -> Result<()> {
+        self.check_host(headers)?;
+        self.check_origin(headers)
+    }
+
+    /// Stops DNS rebinding, in which another site's name is made to resolve to our address.
+    fn check_host(&self, headers: &HeaderMap) -> Result<()> {
         let is_ours = host(headers).parse::<Authority>().is_ok_and(|it| self.is_our_name(it.host()));
         let fix =
             "without access control, the Host must be localhost, an IP address, or given with --allow-host";

@@ -1,6 +1,7 @@
-//! The GraphQL API: the schema, the guard in front of it, and its transports.
+//! The GraphQL API: the schema, the query checker in front of it, and its transports.
 
-mod guard;
+mod checker;
+mod cluster;
 mod http;
 mod query;
 mod socket;
@@ -16,17 +17,20 @@ use std::{
 };
 
 use async_graphql::{Context, EmptyMutation, ErrorExtensions, Request, Response, Schema};
+pub use checker::QueryChecker;
 use futures::{StreamExt, stream::BoxStream};
-pub use guard::Guard;
 pub(super) use http::routes;
 
-use super::{Session, limits, problem::status_of};
-use crate::fleet::{Code, Error};
+use super::{limits, problem::status_of};
+use crate::{
+    fleet::{Code, Error},
+    service::Session,
+};
 
 type FleetSchema = Schema<query::Query, EmptyMutation, subscription::Subscription>;
 
 fn schema() -> FleetSchema {
-    // The guard applies the limits, before the library's own checks expand any fragment.
+    // The query checker applies the limits, before the library's own checks expand any fragment.
     Schema::build(query::Query, EmptyMutation, subscription::Subscription)
         .limit_recursive_depth(2 * limits::DEPTH)
         .finish()
@@ -40,12 +44,12 @@ pub fn sdl() -> String {
 /// Runs operations for every transport.
 pub(super) struct Executor {
     schema: FleetSchema,
-    guard: Guard,
+    checker: QueryChecker,
 }
 
 impl Default for Executor {
     fn default() -> Self {
-        Self { schema: schema(), guard: Guard::default() }
+        Self { schema: schema(), checker: QueryChecker::default() }
     }
 }
 
@@ -62,8 +66,8 @@ impl Executor {
         &self,
         session: Session,
         request: &mut Request,
-    ) -> Result<(Arc<Operation>, guard::Shape), Box<Response>> {
-        let shape = self.guard.admit(request).map_err(|error| Response::from_errors(vec![error]))?;
+    ) -> Result<(Arc<Operation>, checker::OperationShape), Box<Response>> {
+        let shape = self.checker.admit(request).map_err(|error| Response::from_errors(vec![error]))?;
         let operation = Arc::new(Operation { session, weight: shape.repeats, objects: AtomicUsize::new(0) });
         request.data.insert(operation.clone());
         Ok((operation, shape))
@@ -100,7 +104,7 @@ impl Executor {
     }
 }
 
-/// The library's own errors are all about the request.
+/// Gives the library's own errors the code BAD_REQUEST, since all of them are mistakes in the request.
 fn with_codes(mut response: Response) -> Response {
     response.errors.truncate(limits::ERRORS);
     for error in response.errors.iter_mut().filter(|error| error.extensions.is_none()) {
@@ -129,20 +133,20 @@ impl ErrorExtensions for Error {
 
 /// A resolver's error, which keeps its code on the way out.
 #[derive(Clone)]
-struct Failure(Error);
+struct ResolverError(Error);
 
-/// The library's macros know a fallible resolver by this name.
-type Result<T, E = Failure> = std::result::Result<T, E>;
+/// The library's macros treat a resolver as fallible only if its return type is named `Result`.
+type Result<T, E = ResolverError> = std::result::Result<T, E>;
 
-impl From<Error> for Failure {
+impl From<Error> for ResolverError {
     fn from(error: Error) -> Self {
         Self(error)
     }
 }
 
-impl From<Failure> for async_graphql::Error {
-    fn from(failure: Failure) -> Self {
-        failure.0.extend()
+impl From<ResolverError> for async_graphql::Error {
+    fn from(error: ResolverError) -> Self {
+        error.0.extend()
     }
 }
 

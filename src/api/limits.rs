@@ -1,11 +1,13 @@
-//! Every limit on a caller. docs/security.md states them.
+//! The limits on HTTP and GraphQL, together with the service's own. docs/security.md states them.
 
 use std::time::Duration;
+
+pub use crate::service::limits::*;
 
 pub const BODY_BYTES: usize = 128 << 10;
 pub const QUERY_BYTES: usize = 32 << 10;
 pub const HEADER_BYTES: usize = 64 << 10;
-/// Of brackets of any kind in a query, and of fields through fragments. GraphiQL's introspection needs 15.
+/// How deep a query may nest brackets, or fields once fragments are expanded. GraphiQL's introspection needs 15.
 pub const DEPTH: usize = 24;
 /// Fields, fragments, directives and values in a query, with every fragment expanded where it is used.
 pub const SELECTIONS: usize = 1000;
@@ -15,12 +17,8 @@ pub const ALIAS_BYTES: usize = 64;
 /// How often one field is selected, since each time is resolved anew. The schema has no cycles, so
 /// only repeats can make an answer larger than the data.
 pub const REPEATS: usize = 10;
-/// Selections of `__Type.fields`, through which introspection does have cycles.
+/// How often a query may select `__Type.fields`. Introspection has cycles through that field.
 pub const INTROSPECTED_FIELD_LISTS: usize = 3;
-/// Of a variable's value or a label selector.
-pub const VALUE_BYTES: usize = 4 << 10;
-/// Kubernetes' own limit.
-pub const NAME_BYTES: usize = 253;
 /// Clusters, deletions and members in one answer, times the query's repeats. The tree of a
 /// 500-Machine cluster has 1,500.
 pub const OBJECTS: usize = 10_000;
@@ -29,15 +27,10 @@ pub const ERRORS: usize = 50;
 
 pub const CONNECTIONS: usize = 20_000;
 pub const OPERATIONS_PER_SOCKET: usize = 100;
-pub const STREAMS_PER_CALLER: usize = 1000;
-/// Without access control, all callers are one.
-pub const STREAMS_WITHOUT_AUTH: usize = 20_000;
 
-/// For a TLS handshake, a request's headers, its body, and a WebSocket's `connection_init`, each.
+/// The time allowed for each of: a TLS handshake, a request's headers, its body, and `connection_init`.
 pub const HANDSHAKE: Duration = Duration::from_secs(10);
-/// For a client to take any of the bytes that wait for it.
+/// How long a client may read nothing while we have bytes to send it.
 pub const STALLED_WRITE: Duration = Duration::from_secs(30);
-pub const DEFAULT_WAIT: Duration = Duration::from_secs(30 * 60);
-pub const LONGEST_WAIT: Duration = Duration::from_secs(24 * 60 * 60);
 pub const KEEP_ALIVE: Duration = Duration::from_secs(15);
 pub const SHUTDOWN: Duration = Duration::from_secs(5);

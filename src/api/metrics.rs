@@ -22,6 +22,7 @@ use prometheus_client::{
 use crate::{
     domain::answer::{Cause, DeletionState, Verdict},
     fleet::{Fleet, Visible},
+    service::Service,
 };
 
 /// Whoever can label a Deployment can add a provider.
@@ -30,7 +31,8 @@ const PROVIDERS: usize = 100;
 pub struct Metrics {
     registry: Registry,
     requests: Family<RequestLabels, Histogram, fn() -> Histogram>,
-    pub streams: Gauge,
+    streams: Gauge,
+    service: Arc<Service>,
 }
 
 #[derive(Clone, Debug, Hash, PartialEq, Eq, EncodeLabelSet)]
@@ -41,7 +43,7 @@ struct RequestLabels {
 }
 
 impl Metrics {
-    pub fn new(fleet: Arc<Fleet>) -> Self {
+    pub fn new(service: Arc<Service>) -> Self {
         let requests = Family::new_with_constructor(
             (|| Histogram::new(exponential_buckets(0.0005, 4.0, 8))) as fn() -> Histogram,
         );
@@ -52,8 +54,8 @@ impl Metrics {
             requests.clone(),
         );
         registry.register("streams", "Open subscriptions, watches and waits", streams.clone());
-        registry.register_collector(Box::new(FleetCollector(fleet)));
-        Self { registry, requests, streams }
+        registry.register_collector(Box::new(FleetCollector(service.fleet.clone())));
+        Self { registry, requests, streams, service }
     }
 
     pub fn start(&self, request: &Request) -> (String, Instant) {
@@ -71,6 +73,7 @@ impl Metrics {
     }
 
     pub fn encode(&self) -> String {
+        self.streams.set(self.service.open_stream_count() as i64);
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &self.registry)
             .expect("writing to a String cannot fail");

@@ -10,24 +10,26 @@ use axum::{
     response::{Html, IntoResponse, Redirect, Response},
     routing::{MethodRouter, get},
 };
+use include_dir::{Dir, include_dir};
 
 use super::{Api, Problem};
 use crate::fleet::Code;
 
-/// Written by `build.rs`.
+/// The path of a file that `build.rs` writes.
 macro_rules! built {
     ($name:literal) => {
         concat!(env!("OUT_DIR"), "/", $name)
     };
 }
 
-static ASSETS: &[(&str, &[u8])] = include!(built!("assets.rs"));
+static OWN_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/web/assets");
+static NPM_FILES: Dir = include_dir!("$OUT_DIR/npm");
 
 const EVERY_PAGE: &str = "default-src 'none'; connect-src 'self'; img-src 'self' data:; base-uri 'none'; \
                           form-action 'none'; frame-ancestors 'none'";
 /// With Trusted Types, the browser refuses to parse any string as HTML.
 const OWN_PAGE: &str = "script-src 'self'; style-src 'self'; require-trusted-types-for 'script'";
-/// The remote files are none, unless the build had no npm. GraphiQL's dialogs write style elements.
+/// There are remote files only if the build had no npm. GraphiQL's dialogs write style elements.
 const GRAPHIQL: &str = concat!(
     "font-src data:; script-src 'self' ",
     env!("GRAPHIQL_REMOTE_FILES"),
@@ -63,14 +65,16 @@ async fn asset(Path(name): Path<String>) -> Result<Response, Problem> {
         "svg" => "image/svg+xml",
         _ => return Err(missing().into()),
     };
-    let bytes = match name.strip_prefix("swagger/") {
-        Some(name) => {
-            let file = utoipa_swagger_ui::serve(name, Arc::default()).ok().flatten();
-            file.ok_or_else(missing)?.bytes
+    let embedded = |folder: &'static Dir, path| folder.get_file(path).map(|file| file.contents().into());
+    // Only npm's files have a version in their name, so only they can be cached for good.
+    let (bytes, caching) = match name.split_once('/') {
+        Some(("npm", path)) => (embedded(&NPM_FILES, path), "max-age=31536000, immutable"),
+        Some(("swagger", path)) => {
+            let file = utoipa_swagger_ui::serve(path, Arc::default()).ok().flatten();
+            (file.map(|file| file.bytes), "no-cache")
         }
-        None => ASSETS.iter().find(|(known, _)| *known == name).ok_or_else(missing)?.1.into(),
+        _ => (embedded(&OWN_FILES, &name), "no-cache"),
     };
-    // Only npm's files have a version in their name.
-    let caching = if name.starts_with("npm/") { "max-age=31536000, immutable" } else { "no-cache" };
+    let bytes = bytes.ok_or_else(missing)?;
     Ok(([(header::CONTENT_TYPE, content_type), (header::CACHE_CONTROL, caching)], bytes).into_response())
 }

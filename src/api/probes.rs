@@ -21,8 +21,10 @@ pub fn routes() -> Router<Arc<Api>> {
 
 /// Once ready, a replica stays so through an outage: its last known state is still worth having.
 async fn readiness(State(api): State<Arc<Api>>) -> (StatusCode, String) {
-    match api.fleet.view().require_ready() {
-        Ok(()) if api.shutdown.is_cancelled() => (StatusCode::SERVICE_UNAVAILABLE, "shutting down\n".into()),
+    match api.service.fleet.view().require_ready() {
+        Ok(()) if api.service.shutdown.is_cancelled() => {
+            (StatusCode::SERVICE_UNAVAILABLE, "shutting down\n".into())
+        }
         Ok(()) => (StatusCode::OK, "ok\n".into()),
         Err(error) => (StatusCode::SERVICE_UNAVAILABLE, format!("{error}\n")),
     }

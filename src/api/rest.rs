@@ -5,7 +5,6 @@ mod fleet;
 mod objects;
 mod waits;
 mod watch;
-mod workload;
 
 use std::sync::Arc;
 
@@ -31,7 +30,7 @@ use crate::{
     fleet::{self as model, Code},
 };
 
-type Answer<T> = Result<axum::Json<T>, Problem>;
+type JsonResult<T> = Result<axum::Json<T>, Problem>;
 
 /// A list that is short enough to need no pages.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -61,8 +60,9 @@ fn split() -> (Router<Arc<Api>>, openapi::OpenApi) {
         .routes(routes!(clusters::find_cluster))
         .routes(routes!(clusters::list_machines))
         .routes(routes!(clusters::list_tree))
+        .routes(routes!(objects::explain))
         .routes(routes!(objects::find_object))
-        .routes(routes!(workload::find_workload))
+        .routes(routes!(objects::find_workload))
         .routes(routes!(objects::locate_objects))
         .routes(routes!(waits::wait_for_cluster))
         .routes(routes!(waits::wait_for_object))
@@ -139,9 +139,9 @@ fn tidy_generics(document: &mut openapi::OpenApi) {
 }
 
 /// axum's extractor, with its refusal as a problem document.
-struct Query<T>(T);
+struct QueryString<T>(T);
 
-impl<T: DeserializeOwned, S: Sync + Send> FromRequestParts<S> for Query<T> {
+impl<T: DeserializeOwned, S: Sync + Send> FromRequestParts<S> for QueryString<T> {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
@@ -152,9 +152,9 @@ impl<T: DeserializeOwned, S: Sync + Send> FromRequestParts<S> for Query<T> {
 }
 
 /// axum's extractor, with its refusal as a problem document.
-struct Path<T>(T);
+struct PathParameters<T>(T);
 
-impl<T: DeserializeOwned + Send, S: Sync + Send> FromRequestParts<S> for Path<T> {
+impl<T: DeserializeOwned + Send, S: Sync + Send> FromRequestParts<S> for PathParameters<T> {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {

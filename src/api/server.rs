@@ -11,6 +11,7 @@ use tokio::{
     sync::Semaphore,
     time::timeout,
 };
+use tokio_rustls::TlsAcceptor;
 use tower::ServiceExt;
 
 use super::{Api, Tls, limits, socket::Socket};
@@ -18,7 +19,7 @@ use super::{Api, Tls, limits, socket::Socket};
 const TOO_MANY_CONNECTIONS: &[u8] =
     b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\nconnection: close\r\ncontent-length: 21\r\n\r\ntoo many connections\n";
 
-/// Serves until `api.shutdown` is cancelled, then gives open requests a moment to end.
+/// Serves until the service shuts down, then gives open requests a moment to end.
 pub async fn serve(api: Arc<Api>, listener: TcpListener, tls: Option<Tls>, max_connections: usize) {
     let reload = async {
         match &tls {
@@ -29,7 +30,7 @@ pub async fn serve(api: Arc<Api>, listener: TcpListener, tls: Option<Tls>, max_c
     tokio::select! {
         () = accept(&api, listener, tls.as_ref(), max_connections) => {}
         () = reload => {}
-        () = api.shutdown.cancelled() => {}
+        () = api.service.shutdown.cancelled() => {}
     }
     api.tasks.close();
     if timeout(limits::SHUTDOWN, api.tasks.wait()).await.is_err() {
@@ -43,7 +44,7 @@ async fn accept(api: &Arc<Api>, listener: TcpListener, tls: Option<&Tls>, max_co
         let stream = match listener.accept().await {
             Ok((stream, _)) => stream,
             Err(error) => {
-                // Most likely out of file descriptors, which trying again at once does not mend.
+                // Most likely out of file descriptors, so trying again at once would fail too.
                 tracing::warn!(%error, "cannot accept a connection");
                 tokio::time::sleep(Duration::from_millis(100)).await;
                 continue;
@@ -54,16 +55,8 @@ async fn accept(api: &Arc<Api>, listener: TcpListener, tls: Option<&Tls>, max_co
             continue;
         };
         let _ = stream.set_nodelay(true);
-        let stream = Socket::new(stream, slot);
-        let connection = Connection { api: api.clone(), router: router.clone() };
-        match tls.map(Tls::acceptor) {
-            None => api.tasks.spawn(connection.serve(stream)),
-            Some(acceptor) => api.tasks.spawn(async move {
-                if let Ok(Ok(stream)) = timeout(limits::HANDSHAKE, acceptor.accept(stream)).await {
-                    connection.serve(stream).await;
-                }
-            }),
-        };
+        let socket = Socket::new(stream, slot);
+        api.tasks.spawn(serve_socket(api.clone(), router.clone(), socket, tls.map(Tls::acceptor)));
     }
 }
 
@@ -72,24 +65,28 @@ fn refuse(stream: TcpStream) {
     let _ = stream.into_std().and_then(|mut stream| std::io::Write::write(&mut stream, TOO_MANY_CONNECTIONS));
 }
 
-struct Connection {
-    api: Arc<Api>,
-    router: Router,
+async fn serve_socket(api: Arc<Api>, router: Router, socket: Socket, tls: Option<TlsAcceptor>) {
+    let Some(acceptor) = tls else { return serve_http(&api, router, socket).await };
+    // Boxed, because every plain connection would otherwise carry room for the TLS state.
+    Box::pin(async {
+        if let Ok(Ok(stream)) = timeout(limits::HANDSHAKE, acceptor.accept(socket)).await {
+            serve_http(&api, router, stream).await;
+        }
+    })
+    .await;
 }
 
-impl Connection {
-    async fn serve(self, stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static) {
-        let service = service_fn(|request: Request<Incoming>| self.router.clone().oneshot(request));
-        let mut builder = http1::Builder::new();
-        builder
-            .timer(TokioTimer::new())
-            .header_read_timeout(limits::HANDSHAKE)
-            .max_buf_size(limits::HEADER_BYTES);
-        let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service).with_upgrades());
-        // A connection's errors are its client's business.
-        if self.api.shutdown.run_until_cancelled(connection.as_mut()).await.is_none() {
-            connection.as_mut().graceful_shutdown();
-            let _ = connection.await;
-        }
+async fn serve_http(api: &Api, router: Router, stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static) {
+    let service = service_fn(|request: Request<Incoming>| router.clone().oneshot(request));
+    let mut builder = http1::Builder::new();
+    builder
+        .timer(TokioTimer::new())
+        .header_read_timeout(limits::HANDSHAKE)
+        .max_buf_size(limits::HEADER_BYTES);
+    let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service).with_upgrades());
+    // Errors are not logged, since any client can cause them.
+    if api.service.shutdown.run_until_cancelled(connection.as_mut()).await.is_none() {
+        connection.as_mut().graceful_shutdown();
+        let _ = connection.await;
     }
 }

@@ -1,28 +1,26 @@
 //! Every command asks the REST API: a service's over the network, or that of a fleet in this process.
 
 mod arguments;
+mod client;
 mod local;
-mod service;
 
 use anyhow::{Context, Result, anyhow};
-pub use arguments::{Interest, LiveArguments, SourceArguments};
+pub use arguments::{LiveArguments, ReadScope, SourceArguments};
 use axum::body::Body;
+use client::ServiceClient;
 use http::{Response, StatusCode, header};
 use http_body_util::BodyExt;
 use jiff::Timestamp;
-use local::Local;
-use serde::de::DeserializeOwned;
-use service::Service;
+use local::LocalFleet;
+use serde::{Serialize, de::DeserializeOwned};
 
-use super::target::Target;
+use super::names::ObjectName;
 use crate::{
-    api::{Problem, rest::List},
+    api::{NO_SUCH_PATH, Problem, rest::List},
     domain::object::ObjectRef,
     fleet::{self, Code, KindCoverage, MAX_PAGE_SIZE, Page},
+    service::LocateRequest,
 };
-
-/// Parameters without a value are left out.
-pub type Query<'a> = [(&'a str, Option<&'a str>)];
 
 pub struct Backend {
     transport: Transport,
@@ -31,20 +29,14 @@ pub struct Backend {
 }
 
 enum Transport {
-    Service(Service),
-    Local(Local),
+    Service(ServiceClient),
+    Local(LocalFleet),
 }
 
 /// A value, and the JSON that it came as.
-pub struct Answer<T> {
+pub struct Parsed<T> {
     pub value: T,
     pub json: String,
-}
-
-impl<T> Answer<T> {
-    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Answer<U> {
-        Answer { value: change(self.value), json: self.json }
-    }
 }
 
 /// The class of a refusal. `None` if the API was not reached.
@@ -71,20 +63,18 @@ impl Backend {
         local.direct.is_none().then(|| local.fleet.now())
     }
 
-    /// Moves on to another namespace, or to all.
-    pub async fn turn_to(&mut self, namespace: Option<String>) -> Result<()> {
+    /// Changes the namespace to ask about. A direct source that read only one is started again.
+    pub async fn switch_namespace(&mut self, namespace: Option<String>) -> Result<()> {
         if let Transport::Local(local) = &mut self.transport {
-            local.turn_to(namespace.as_deref()).await?;
+            local.switch_namespace(namespace.as_deref()).await?;
         }
         self.namespace = namespace;
         Ok(())
     }
 
     /// The body of a successful answer of this media type. The path starts after `/api/v1/`.
-    pub async fn open(&self, path: &str, query: &Query<'_>, media_type: &'static str) -> Result<Body> {
-        let mut url = reqwest::Url::parse(&format!("http://localhost/api/v1/{path}"))?;
-        url.query_pairs_mut().extend_pairs(query.iter().filter_map(|(name, value)| Some((name, (*value)?))));
-        let path = format!("{}?{}", url.path(), url.query().unwrap_or_default());
+    pub async fn open(&self, path: &str, request: &impl Serialize, media_type: &'static str) -> Result<Body> {
+        let path = format!("/api/v1/{path}?{}", serde_urlencoded::to_string(request)?);
         let path = path.trim_end_matches('?');
         let response = match &self.transport {
             Transport::Service(service) => service.get(path, media_type).await?,
@@ -120,15 +110,18 @@ impl Backend {
             Code::Unauthenticated => format!(
                 "{error}; give a token with CAPI_STATUS_TOKEN, --token-file or --send-kubeconfig-token"
             ),
+            Code::NotFound if error.message == NO_SUCH_PATH => {
+                format!("{error}; check --url, and use the service's version of capi-status")
+            }
             _ => error.message,
         };
         error.code.because(message).into()
     }
 
-    pub async fn get<T: DeserializeOwned>(&self, path: &str, query: &Query<'_>) -> Result<Answer<T>> {
-        let body = self.open(path, query, "application/json").await?.collect().await;
+    pub async fn get<T: DeserializeOwned>(&self, path: &str, request: &impl Serialize) -> Result<Parsed<T>> {
+        let body = self.open(path, request, "application/json").await?.collect().await;
         let json = String::from_utf8(body.context("the answer was cut short; try again")?.to_bytes().into())?;
-        Ok(Answer { value: parse(json.as_bytes())?, json })
+        Ok(Parsed { value: parse(json.as_bytes())?, json })
     }
 
     /// Every page of a list, as one.
@@ -152,7 +145,7 @@ impl Backend {
     }
 
     /// The other namespaces that have an object of this name, as far as the user may look.
-    pub async fn other_namespaces(&self, target: &Target) -> Result<Vec<String>> {
+    pub async fn other_namespaces(&self, target: &ObjectName) -> Result<Vec<String>> {
         let mut namespaces = match &self.transport {
             Transport::Local(local) if local.reads_one_namespace() => local.search(target).await?,
             _ => match self.locate(target).await {
@@ -165,17 +158,17 @@ impl Backend {
         Ok(namespaces)
     }
 
-    async fn locate(&self, target: &Target) -> Result<Vec<String>> {
-        let query = [("kind", Some(&*target.kind)), ("name", Some(&target.name))];
-        let found = self.get::<List<ObjectRef>>("objects", &query).await?.value.items;
+    async fn locate(&self, target: &ObjectName) -> Result<Vec<String>> {
+        let request = LocateRequest { kind: target.kind.clone(), name: target.name.as_str().into() };
+        let found = self.get::<List<ObjectRef>>("objects", &request).await?.value.items;
         Ok(found.iter().filter_map(|id| id.namespace.as_deref().map(String::from)).collect())
     }
 
-    /// The kinds that the user's own account cannot read. A service's are its operator's concern.
+    /// The kinds that the user's own account cannot read. Empty when a service does the reading.
     pub fn unread_kinds(&self) -> Vec<KindCoverage> {
         let Transport::Local(local) = &self.transport else { return Vec::new() };
         let coverage = local.fleet.view().coverage(&fleet::Visible::All);
-        // No Role reaches an identity, and a blocker's evidence says so where it matters.
+        // A Role cannot grant cluster-scoped kinds such as identities. A blocker's evidence says when one matters.
         let is_beyond_roles = |kind: &KindCoverage| {
             self.namespace.is_some() && kind.namespace.is_none() && kind.api_group.contains('.')
         };
@@ -183,7 +176,7 @@ impl Backend {
     }
 }
 
-/// Asking again will not help, so a failure has the code of a bad request.
+/// A failure has the code BAD_REQUEST, so that a wait does not retry it.
 pub fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
     let explain = |error| {
         format!("cannot read the answer: {error}; check --url, and use the service's version of capi-status")

@@ -7,14 +7,14 @@ use clap::Args;
 
 use super::{
     Format,
-    backend::{Answer, Interest, SourceArguments},
-    render::Sheet,
-    target::Namespaces,
+    backend::{Parsed, ReadScope, SourceArguments},
+    names::Namespaces,
+    render::Printer,
     terminal,
 };
 use crate::{api::rest::List, domain::answer::Provider};
 
-/// Providers are read wherever they are. Choosing a namespace without clusters spares reading any Machine.
+/// Providers are read in all namespaces anyway. Asking about one that has no clusters avoids reading any Machine.
 const WITHOUT_CLUSTERS: &str = "kube-public";
 
 #[derive(Args)]
@@ -32,23 +32,23 @@ pub struct Arguments {
 pub async fn run(Arguments { all_namespaces, output, source }: Arguments) -> Result<ExitCode> {
     let namespace = (source.is_direct() && !all_namespaces).then(|| WITHOUT_CLUSTERS.into());
     let mut backend = source
-        .open(&Namespaces { all_namespaces: namespace.is_none(), namespace }, Interest::default())
+        .open(&Namespaces { all_namespaces: namespace.is_none(), namespace }, ReadScope::default())
         .await?;
-    let mut answer: Answer<List<Provider>> = backend.get("providers", &[]).await?;
+    let mut answer: Parsed<List<Provider>> = backend.get("providers", &()).await?;
     let is_down = |provider: &Provider| provider.healthy == Some(false);
     if backend.namespace.is_some() && answer.value.items.iter().any(is_down) {
-        backend.turn_to(None).await?;
-        answer = backend.get("providers", &[]).await?;
+        backend.switch_namespace(None).await?;
+        answer = backend.get("providers", &()).await?;
     }
     match output {
         Format::Json => terminal::print_json(&answer.json)?,
         Format::Text => {
-            let mut sheet = Sheet::new(&backend, false);
-            sheet.providers(&answer.value.items);
+            let mut printer = Printer::new(&backend, false);
+            printer.providers(&answer.value.items);
             if answer.value.items.iter().any(|provider| provider.healthy != Some(true)) {
-                sheet.unread_kinds(&backend.unread_kinds());
+                printer.unread_kinds(&backend.unread_kinds());
             }
-            sheet.print()?;
+            printer.print()?;
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -1,4 +1,4 @@
-//! Answers as text. Every word reaches the terminal through [`Sheet::write`], which makes it harmless.
+//! Answers as text. All of it goes through [`Printer::write`], which replaces control characters.
 
 mod blockers;
 mod deletion;
@@ -38,8 +38,8 @@ const COMMAND: Style = Style::new().cyan();
 /// Longer lines are hard to read, however wide the terminal.
 const WIDEST: usize = 120;
 
-/// The text of one answer.
-pub struct Sheet {
+/// Builds the text of one answer, and prints it.
+pub struct Printer {
     text: String,
     /// `None` unless it goes to a terminal, so that a log or grep gets whole sentences.
     width: Option<usize>,
@@ -52,15 +52,15 @@ pub struct Sheet {
     pub workloads: HashMap<(Option<String>, String), Workload>,
 }
 
-impl Sheet {
+impl Printer {
     pub fn new(backend: &Backend, full: bool) -> Self {
         let width = Term::stdout().size_checked().map(|(_, columns)| usize::from(columns).min(WIDEST));
         let (now, root) = (backend.time_of_files().unwrap_or_else(Timestamp::now), backend.root().into());
-        let mut sheet = Self { text: String::new(), width, now, root, full, workloads: HashMap::default() };
+        let mut printer = Self { text: String::new(), width, now, root, full, workloads: HashMap::default() };
         if backend.time_of_files().is_some() {
-            sheet.prose("", DIM, &format!("From files, as of {now:.0}"));
+            printer.prose("", DIM, &format!("From files, as of {now:.0}"));
         }
-        sheet
+        printer
     }
 
     pub fn print(self) -> Result<()> {

@@ -19,12 +19,13 @@ use super::{
     sources::{DiagnosisArguments, FileArguments, KubeArguments},
 };
 use crate::{
-    api::{self, Api, BrowserPolicy, Reviewer, Tls, limits},
+    api::{self, Api, BrowserPolicy, Tls, limits},
     domain::{
         answer::command,
         object::{Text, decode::Decoder},
     },
     fleet::{Fleet, ReadLimits, Visible},
+    service::{Reviewer, Service},
     source::{Source, demo, kubernetes},
 };
 
@@ -117,10 +118,10 @@ fn origin(text: &str) -> Result<HeaderValue, &'static str> {
     let is_origin = text
         .parse::<Uri>()
         .is_ok_and(|uri| uri.scheme().is_some() && uri.path_and_query().is_none_or(|path| path == "/"));
-    text.parse()
-        .ok()
-        .filter(|_| is_origin && !text.contains('*'))
-        .ok_or("write one origin, such as https://portal.example.com")
+    match text.parse() {
+        Ok(origin) if is_origin && !text.contains('*') => Ok(origin),
+        _ => Err("write one origin, such as https://portal.example.com"),
+    }
 }
 
 pub async fn run(arguments: Arguments) -> Result<ExitCode> {
@@ -147,20 +148,14 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
     let listener = bind(*listen)
         .with_context(|| format!("cannot listen on {listen}; choose another address with --listen"))?;
 
-    let options = api::Options {
-        reviewer: connection
-            .as_ref()
-            .filter(|_| checks_access)
-            .map(|it| Reviewer::new(it.client.clone(), audiences)),
-        browser: BrowserPolicy { origins: access.cors_origins.clone(), hosts: access.allowed_hosts.clone() },
-        max_streams_per_caller: access.max_streams_per_caller.unwrap_or(if checks_access {
-            limits::STREAMS_PER_CALLER
-        } else {
-            limits::STREAMS_WITHOUT_AUTH
-        }),
+    let reviewer = match &connection {
+        Some(connection) if checks_access => Some(Reviewer::new(connection.client.clone(), audiences)),
+        _ => None,
     };
-    let Source { fleet, failure } = arguments.source(connection.filter(|_| is_live))?;
-    let api = Api::new(fleet.clone(), options);
+    let Source { fleet, failure } = arguments.source(if is_live { connection } else { None })?;
+    let service = Service::new(fleet.clone(), reviewer, access.max_streams_per_caller);
+    let browser = BrowserPolicy { origins: access.cors_origins.clone(), hosts: access.allowed_hosts.clone() };
+    let api = Api::new(service.clone(), browser);
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     greet(
         &format!("{}://{}", if tls.is_some() { "https" } else { "http" }, listener.local_addr()?),
@@ -168,7 +163,7 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
     );
 
     tokio::spawn(log_readiness(fleet));
-    let mut server = tokio::spawn(api::serve(api.clone(), listener, tls, access.max_connections as usize));
+    let mut server = tokio::spawn(api::serve(api, listener, tls, access.max_connections as usize));
     let outcome = tokio::select! {
         _ = terminate.recv() => Ok(ExitCode::SUCCESS),
         _ = interrupt.recv() => Ok(ExitCode::SUCCESS),
@@ -176,7 +171,7 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
         ended = &mut server => anyhow::bail!("the server has stopped: {ended:?}"),
     };
     tracing::info!("shutting down");
-    api.shutdown.cancel();
+    service.shutdown.cancel();
     server.await?;
     outcome
 }
@@ -235,7 +230,7 @@ fn greet(url: &str, demo: bool) {
         let curl = command(["curl", "-sG", &format!("{url}/graphql"), "--data-urlencode", &query]);
         greeting += &format!("Open it in a browser, or ask why a deletion is stuck:\n  {curl}\n");
     }
-    // Nobody may be reading, and that is no reason to stop serving.
+    // Standard output may be closed, which must not stop the server.
     let _ = std::io::Write::write_all(&mut std::io::stdout(), greeting.as_bytes());
 }
 

@@ -8,17 +8,17 @@ use serde_json::Value;
 
 use super::{
     WrongUsage,
-    backend::{Interest, SourceArguments},
-    render,
-    target::{Namespaces, Target},
-    terminal,
+    backend::{ReadScope, SourceArguments},
+    names::{Namespaces, ObjectName},
+    render, terminal,
 };
+use crate::service::SnapshotRequest;
 
 #[derive(Args)]
 pub struct Arguments {
     /// Only this Cluster [default: all in the namespace]
     #[arg(value_name = "NAME")]
-    target: Option<Target>,
+    target: Option<ObjectName>,
     #[command(flatten)]
     namespaces: Namespaces,
     #[command(flatten)]
@@ -27,17 +27,22 @@ pub struct Arguments {
 
 pub async fn run(Arguments { target, namespaces, mut source }: Arguments) -> Result<ExitCode> {
     let target = source.reclaim_target(target)?;
-    let cluster = target.as_ref().and_then(Target::cluster);
+    let cluster = target.as_ref().and_then(ObjectName::cluster);
     if target.is_some() && cluster.is_none() {
         bail!(WrongUsage("a snapshot is of whole clusters; give a Cluster's name".into()));
     }
-    let mut backend = source.open(&namespaces, Interest { only_cluster: cluster, workloads: false }).await?;
-    if let Some(target) = target.as_ref().filter(|_| backend.namespace.is_none()) {
+    let mut backend = source.open(&namespaces, ReadScope { only_cluster: cluster, workloads: false }).await?;
+    if let Some(target) = &target
+        && backend.namespace.is_none()
+    {
         let namespace = target.only_namespace(backend.other_namespaces(target).await?)?;
-        backend.turn_to(Some(namespace)).await?;
+        backend.switch_namespace(Some(namespace)).await?;
     }
-    let query = [("namespace", backend.namespace.as_deref()), ("cluster", cluster)];
-    let snapshot: Value = backend.get("snapshot", &query).await?.value;
+    let request = SnapshotRequest {
+        namespace: backend.namespace.as_deref().map(Into::into),
+        cluster: cluster.map(Into::into),
+    };
+    let snapshot: Value = backend.get("snapshot", &request).await?.value;
     terminal::print_json(&serde_json::to_string_pretty(&snapshot)?)?;
 
     // The output is usually redirected, and one of the wrong namespace would go unnoticed.

@@ -14,19 +14,18 @@ use tokio::time::{Instant, sleep_until, timeout_at};
 
 use super::{
     Format, WrongUsage,
-    backend::{Backend, Interest, LiveArguments, code},
-    render::Sheet,
-    sources,
-    target::{self, Namespaces, Target},
+    backend::{Backend, LiveArguments, ReadScope, code},
+    names::{self, Namespaces, ObjectName},
+    render::Printer,
     terminal,
 };
 use crate::{
-    api::limits,
     fleet::{Code, Goal, WaitOutcome, WaitUpdate},
+    service::WaitOptions,
 };
 
-/// The verdict at the deadline may need a live read, and has to travel.
-const LAST_WORD: Duration = Duration::from_secs(12);
+/// Extra time after the deadline, for the server's last check and its reply.
+const REPLY_TIME: Duration = Duration::from_secs(12);
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 #[derive(Args)]
@@ -34,22 +33,12 @@ const RETRY_PAUSE: Duration = Duration::from_secs(1);
 pub struct Arguments {
     /// What to wait for; the kind defaults to cluster
     #[arg(value_name = "[KIND/]NAME")]
-    target: Target,
+    target: ObjectName,
     /// The namespace [default: the kubeconfig context's]
-    #[arg(long, short, value_parser = target::name)]
+    #[arg(long, short, value_parser = names::namespace)]
     namespace: Option<String>,
-    /// deleted, or condition=TYPE[=STATUS]
-    #[arg(long = "for", value_name = "GOAL", default_value = "deleted")]
-    goal: String,
-    /// How long to wait, up to 24h; 0 looks once
-    #[arg(long, value_name = "DURATION", default_value = "30m", value_parser = timeout)]
-    timeout: Duration,
-    /// Stop once the deletion has been stuck for 30 seconds
-    #[arg(long)]
-    fail_when_stuck: bool,
-    /// After a Cluster is gone, also wait for what has outlived it
-    #[arg(long)]
-    leftovers: bool,
+    #[command(flatten)]
+    options: WaitOptions,
     /// The format of the result. Progress goes to standard error
     #[arg(long, short, value_name = "FORMAT", default_value = "text")]
     output: Format,
@@ -57,32 +46,27 @@ pub struct Arguments {
     pub source: LiveArguments,
 }
 
-fn timeout(text: &str) -> Result<Duration, &'static str> {
-    let timeout = sources::duration(text)?.unsigned_abs();
-    (timeout <= limits::LONGEST_WAIT).then_some(timeout).ok_or("the longest wait is 24h")
-}
-
 pub async fn run(arguments: Arguments) -> Result<ExitCode> {
-    let goal: Goal = arguments.goal.parse().map_err(|error| WrongUsage(format!("{error}")))?;
-    if arguments.leftovers && (goal != Goal::Deleted || arguments.target.cluster().is_none()) {
+    let (goal, timeout) = arguments.options.parse().map_err(|error| WrongUsage(error.message))?;
+    if arguments.options.leftovers && (goal != Goal::Deleted || arguments.target.cluster().is_none()) {
         bail!(WrongUsage("--leftovers applies only to waiting for a Cluster to be deleted".into()));
     }
-    let deadline = Instant::now() + arguments.timeout;
+    let deadline = Instant::now() + timeout;
     let namespaces = Namespaces { namespace: arguments.namespace.clone(), all_namespaces: false };
-    let interest = Interest { only_cluster: arguments.target.cluster(), workloads: false };
-    let backend = arguments.source.open(&namespaces, interest).await?;
+    let scope = ReadScope { only_cluster: arguments.target.cluster(), workloads: false };
+    let backend = arguments.source.open(&namespaces, scope).await?;
     let wait =
         Wait { backend: &backend, arguments: &arguments, deadline, progress: Progress::start(), last: None };
     let last = wait.follow().await?;
     match arguments.output {
         Format::Json => terminal::print_json(&serde_json::to_string(&last)?)?,
         Format::Text => {
-            let mut sheet = Sheet::new(&backend, false);
-            sheet.wait_result(&last);
+            let mut printer = Printer::new(&backend, false);
+            printer.wait_result(&last);
             if last.outcome != WaitOutcome::Met {
-                sheet.unread_kinds(&backend.unread_kinds());
+                printer.unread_kinds(&backend.unread_kinds());
             }
-            sheet.print()?;
+            printer.print()?;
         }
     }
     Ok(match last.outcome {
@@ -106,12 +90,12 @@ impl Wait<'_> {
     /// The last update, which has the outcome.
     async fn follow(mut self) -> Result<WaitUpdate> {
         loop {
-            let attempt = timeout_at(self.deadline.max(Instant::now()) + LAST_WORD, self.attempt()).await;
+            let attempt = timeout_at(self.deadline.max(Instant::now()) + REPLY_TIME, self.attempt()).await;
             let error = match attempt.unwrap_or_else(|_| Err(anyhow!("no answer came"))) {
                 Ok(last) => return Ok(last),
                 Err(error) => error,
             };
-            if !self.may_pass(&error) || Instant::now() >= self.deadline {
+            if !self.is_worth_retrying(&error) || Instant::now() >= self.deadline {
                 let Some(last) = self.last else { return Err(error) };
                 return Ok(WaitUpdate {
                     outcome: WaitOutcome::CannotTell,
@@ -128,27 +112,21 @@ impl Wait<'_> {
         }
     }
 
-    /// An address that has never answered is more likely wrong than down.
-    fn may_pass(&self, error: &anyhow::Error) -> bool {
+    /// A connection error is retried only if the service has answered before. Otherwise the address is likely wrong.
+    fn is_worth_retrying(&self, error: &anyhow::Error) -> bool {
         let is_transient = |code| matches!(code, Code::CannotTell | Code::Resubscribe | Code::TooManyStreams);
         self.backend.is_service() && code(error).map_or(self.progress.has_begun(), is_transient)
     }
 
     async fn attempt(&mut self) -> Result<WaitUpdate> {
-        let Arguments { target, goal, fail_when_stuck, leftovers, .. } = self.arguments;
         let namespace = self.backend.namespace.as_deref().expect("a wait is never for all namespaces");
-        let remaining = format!("{}ms", self.deadline.saturating_duration_since(Instant::now()).as_millis());
-        let query = [
-            ("for", Some(goal.as_str())),
-            ("timeout", Some(&remaining)),
-            ("failWhenStuck", fail_when_stuck.then_some("true")),
-            ("leftovers", leftovers.then_some("true")),
-            ("uid", self.last.as_ref().and_then(|last| Some(last.uid.as_ref()?.as_str()))),
-        ];
-        let body = self
-            .backend
-            .open(&format!("{}/wait", target.path(namespace)), &query, "text/event-stream")
-            .await?;
+        let options = WaitOptions {
+            timeout: format!("{}ms", self.deadline.saturating_duration_since(Instant::now()).as_millis()),
+            uid: self.last.as_ref().and_then(|last| Some(last.uid.as_ref()?.as_str().into())),
+            ..self.arguments.options.clone()
+        };
+        let path = format!("{}/wait", self.arguments.target.path(namespace));
+        let body = self.backend.open(&path, &options, "text/event-stream").await?;
         let mut updates = pin!(events::read::<WaitUpdate>(body));
         loop {
             let update = updates.try_next().await?.context("the connection was closed")?;
@@ -163,7 +141,8 @@ impl Wait<'_> {
         }
     }
 
-    /// A forgotten -n must not pass for a finished deletion. Only success needs the search to have worked.
+    /// Fails if another namespace has the name, so that a forgotten -n does not look like a finished deletion.
+    /// If the search itself fails, that matters only when the wait would otherwise succeed.
     async fn require_nowhere_else(&self, namespace: &str, update: &WaitUpdate) -> Result<()> {
         let target = &self.arguments.target;
         match self.backend.other_namespaces(target).await {

@@ -1,29 +1,29 @@
 //! `capi-status why`
 
-use std::{process::ExitCode, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, process::ExitCode, sync::Arc, time::Duration};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 use clap::Args;
 use futures::StreamExt;
 use serde::Serialize;
+use serde_json::value::RawValue;
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::{
     Format,
-    backend::{Answer, Backend, Interest, SourceArguments, code},
-    render::Sheet,
-    target::{Namespaces, Target},
+    backend::{Backend, Parsed, ReadScope, SourceArguments, code},
+    names::{Namespaces, ObjectName},
+    render::Printer,
     terminal,
 };
 use crate::{
     api::rest::List,
-    domain::answer::{
-        Blocker, Cause, Cluster, CommonCause, Deletion, Leftovers, ObjectStatus, Workload, WorkloadState,
-    },
+    domain::answer::{Blocker, Cause, CommonCause, Deletion, Leftovers, Workload, WorkloadState},
     fleet::{Code, Page},
+    service::{Explanation, NamespaceRequest, ObjectRequest},
 };
 
-/// For all workload clusters together. It outlasts the attempt to connect to one that is down.
+/// How long to wait for all workload clusters together. Connecting to one that is down fails sooner.
 const INSPECTION: Duration = Duration::from_secs(6);
 const INSPECTION_POLL: Duration = Duration::from_millis(50);
 const INSPECTIONS_AT_ONCE: usize = 8;
@@ -32,7 +32,7 @@ const INSPECTIONS_AT_ONCE: usize = 8;
 pub struct Arguments {
     /// What to explain; the kind defaults to cluster [default: every deletion]
     #[arg(value_name = "[KIND/]NAME")]
-    target: Option<Target>,
+    target: Option<ObjectName>,
     #[command(flatten)]
     namespaces: Namespaces,
     /// The format of the answer
@@ -43,26 +43,6 @@ pub struct Arguments {
     full: bool,
     #[command(flatten)]
     pub source: SourceArguments,
-}
-
-/// What a name turns out to be.
-enum Found {
-    Cluster(Box<Cluster>),
-    Member(Box<ObjectStatus>),
-    Leftovers(Vec<Arc<Leftovers>>),
-}
-
-impl Found {
-    fn deletions(&self) -> Vec<&Deletion> {
-        match self {
-            Self::Cluster(cluster) => {
-                cluster.deleting.iter().chain(&cluster.member_deletions).map(AsRef::as_ref).collect()
-            }
-            Self::Member(member) => member.deleting.iter().collect(),
-            // Without its Cluster, a workload cluster is not inspected.
-            Self::Leftovers(_) => Vec::new(),
-        }
-    }
 }
 
 /// The answer when no name is given.
@@ -78,9 +58,9 @@ pub struct Overview {
 
 pub async fn run(mut arguments: Arguments) -> Result<ExitCode> {
     let target = arguments.source.reclaim_target(arguments.target.take())?;
-    let only_cluster = target.as_ref().and_then(Target::cluster);
-    let interest = Interest { only_cluster, workloads: arguments.output == Format::Text };
-    let mut backend = arguments.source.open(&arguments.namespaces, interest).await?;
+    let only_cluster = target.as_ref().and_then(ObjectName::cluster);
+    let scope = ReadScope { only_cluster, workloads: arguments.output == Format::Text };
+    let mut backend = arguments.source.open(&arguments.namespaces, scope).await?;
     match target {
         Some(target) => explain_one(&mut backend, &target, &arguments).await?,
         None => explain_all(&backend, &arguments).await?,
@@ -88,27 +68,34 @@ pub async fn run(mut arguments: Arguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-async fn explain_one(backend: &mut Backend, target: &Target, arguments: &Arguments) -> Result<()> {
+async fn explain_one(backend: &mut Backend, target: &ObjectName, arguments: &Arguments) -> Result<()> {
     let answer = match arguments.namespaces.namespace {
         Some(_) => find(backend, target).await?,
         None => find_anywhere(backend, target).await?,
     };
     if arguments.output == Format::Json {
-        return terminal::print_json(&answer.json);
+        return terminal::print_json(found_json(&answer.json)?);
     }
-    let mut sheet = Sheet::new(backend, arguments.full);
-    inspect_workloads(backend, &mut sheet, answer.value.deletions()).await;
-    match &answer.value {
-        Found::Cluster(cluster) => sheet.cluster(cluster),
-        Found::Member(member) => sheet.member(member),
-        Found::Leftovers(all) => all.iter().for_each(|leftovers| sheet.leftovers(leftovers)),
+    let mut printer = Printer::new(backend, arguments.full);
+    let Explanation { cluster, member, leftovers, .. } = &answer.value;
+    if let Some(cluster) = cluster {
+        let deletions = cluster.deleting.iter().chain(&cluster.member_deletions).map(AsRef::as_ref);
+        inspect_workloads(backend, &mut printer, deletions.collect()).await;
+        printer.cluster(cluster);
     }
-    sheet.unread_kinds(&backend.unread_kinds());
-    sheet.print()
+    if let Some(member) = member {
+        inspect_workloads(backend, &mut printer, member.deleting.iter().collect()).await;
+        printer.member(member);
+    }
+    for leftovers in leftovers.iter().flat_map(|page| &page.items) {
+        printer.leftovers(leftovers);
+    }
+    printer.unread_kinds(&backend.unread_kinds());
+    printer.print()
 }
 
 /// Tries the context's namespace, and then the only other one that has the name.
-async fn find_anywhere(backend: &mut Backend, target: &Target) -> Result<Answer<Found>> {
+async fn find_anywhere(backend: &mut Backend, target: &ObjectName) -> Result<Parsed<Explanation>> {
     let miss = match backend.namespace {
         None => None,
         Some(_) => match find(backend, target).await {
@@ -131,37 +118,30 @@ async fn find_anywhere(backend: &mut Backend, target: &Target) -> Result<Answer<
         }
         _ => {}
     }
-    backend.turn_to(Some(target.only_namespace(others)?)).await?;
+    backend.switch_namespace(Some(target.only_namespace(others)?)).await?;
     find(backend, target).await
 }
 
-async fn find(backend: &Backend, target: &Target) -> Result<Answer<Found>> {
-    let namespace = backend.namespace.as_deref().expect("a namespace has been chosen");
-    let path = target.path(namespace);
-    if target.cluster().is_none() {
-        return Ok(backend.get(&path, &[]).await?.map(Found::Member));
-    }
-    let absent = match backend.get(&path, &[]).await {
-        Err(error) if code(&error) == Some(Code::NotFound) => error,
-        other => return Ok(other?.map(Found::Cluster)),
+async fn find(backend: &Backend, target: &ObjectName) -> Result<Parsed<Explanation>> {
+    let request = ObjectRequest {
+        kind: target.kind.clone(),
+        name: target.name.as_str().into(),
+        namespace: backend.namespace.as_deref().map(Into::into),
     };
-    let query = [("namespace", Some(namespace)), ("cluster", target.cluster())];
-    let doubt = match backend.get::<Page<Leftovers>>("leftovers", &query).await {
-        Ok(answer) if !answer.value.items.is_empty() => {
-            return Ok(answer.map(|page| Found::Leftovers(page.items)));
-        }
-        Ok(answer) => answer.value.gaps.into_iter().next(),
-        Err(error) if code(&error) == Some(Code::NotFound) => bail!("{absent}; check --url"),
-        Err(error) => Some(error.to_string()),
-    };
-    let doubt = doubt.map_or(String::new(), |doubt| {
-        format!(", but we cannot tell whether one left something behind ({doubt})")
-    });
-    Err(Code::NotFound.because(format!("{absent}{doubt}")).into())
+    let answer: Parsed<Explanation> = backend.get("explain", &request).await?;
+    let value = answer.value.or_not_found(&request).context("the answer is empty; check --url")?;
+    Ok(Parsed { value, json: answer.json })
+}
+
+/// The one field of an explanation that is set, exactly as the service wrote it.
+fn found_json(explanation: &str) -> Result<&str> {
+    let fields: BTreeMap<&str, Option<&RawValue>> = serde_json::from_str(explanation)?;
+    let found = ["cluster", "member", "leftovers"].into_iter().find_map(|name| *fields.get(name)?);
+    Ok(found.context("the answer is empty")?.get())
 }
 
 async fn explain_all(backend: &Backend, arguments: &Arguments) -> Result<()> {
-    let in_namespace = [("namespace", backend.namespace.as_deref())];
+    let in_namespace = NamespaceRequest { namespace: backend.namespace.as_deref().map(Into::into) };
     let (deletions, causes, leftovers) = tokio::join!(
         backend.all_pages("deletions"),
         backend.get::<List<CommonCause>>("common-causes", &in_namespace),
@@ -178,23 +158,23 @@ async fn explain_all(backend: &Backend, arguments: &Arguments) -> Result<()> {
     if arguments.output == Format::Json {
         return terminal::print_json(&serde_json::to_string(&overview)?);
     }
-    let mut sheet = Sheet::new(backend, arguments.full);
-    inspect_workloads(backend, &mut sheet, overview.deletions.items.iter().map(AsRef::as_ref).collect())
+    let mut printer = Printer::new(backend, arguments.full);
+    inspect_workloads(backend, &mut printer, overview.deletions.items.iter().map(AsRef::as_ref).collect())
         .await;
-    sheet.overview(&overview, backend.namespace.as_deref());
-    sheet.unread_kinds(&backend.unread_kinds());
-    sheet.print()
+    printer.overview(&overview, backend.namespace.as_deref());
+    printer.unread_kinds(&backend.unread_kinds());
+    printer.print()
 }
 
-/// A refusal is passed over: the service may not inspect workloads, or the user may not see them.
-async fn inspect_workloads(backend: &Backend, sheet: &mut Sheet, deletions: Vec<&Deletion>) {
+/// Errors are ignored, since the service may not inspect workloads, or the user may not see them.
+async fn inspect_workloads(backend: &Backend, printer: &mut Printer, deletions: Vec<&Deletion>) {
     let deadline = Instant::now() + INSPECTION;
     let inspect = async |machine: &Blocker| {
-        let target = Target { kind: machine.kind.clone(), name: machine.name.clone() };
+        let target = ObjectName { kind: machine.kind.clone(), name: machine.name.clone() };
         let path = format!("{}/workload", target.path(machine.namespace.as_deref()?));
         let finished = async {
             loop {
-                match backend.get::<Workload>(&path, &[]).await.ok()?.value {
+                match backend.get::<Workload>(&path, &()).await.ok()?.value {
                     workload if workload.state == WorkloadState::Pending => sleep(INSPECTION_POLL).await,
                     workload => return Some(workload),
                 }
@@ -207,8 +187,8 @@ async fn inspect_workloads(backend: &Backend, sheet: &mut Sheet, deletions: Vec<
         let workload = timeout_at(deadline, finished).await.unwrap_or(Some(late))?;
         Some(((machine.namespace.clone(), machine.name.clone()), workload))
     };
-    let mut machines = sheet.explained(&deletions);
+    let mut machines = printer.explained(&deletions);
     machines.retain(|blocker| matches!(blocker.cause, Cause::Drain | Cause::VolumeDetach));
     let findings = futures::stream::iter(machines).map(inspect).buffer_unordered(INSPECTIONS_AT_ONCE);
-    sheet.workloads = findings.filter_map(std::future::ready).collect().await;
+    printer.workloads = findings.filter_map(std::future::ready).collect().await;
 }

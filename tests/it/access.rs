@@ -129,6 +129,9 @@ async fn get_on_one_cluster_shows_it_and_its_members_but_not_its_leftovers() {
     let gone = client.get(&path("clusters/mine/wait?uid=access-get-Cluster-mine")).await.success();
     assert_eq!((&gone["message"], &gone["leftovers"]), (&json!("Cluster mine is gone"), &json!([])));
     assert_eq!(client.get(&path("objects/Machine/mine-1")).await.text, absent.text);
+    let explained = client.get(&format!("/api/v1/explain?namespace={namespace}&name=mine")).await;
+    assert_eq!(explained.status, 404);
+    assert!(explained.text.contains("cannot tell whether one left") && !explained.text.contains("mine-1"));
     assert_eq!(
         client.get(&format!("/api/v1/leftovers?namespace={namespace}&cluster=mine")).await.status,
         403
@@ -140,9 +143,16 @@ async fn get_on_one_cluster_shows_it_and_its_members_but_not_its_leftovers() {
 async fn a_name_cannot_be_empty_or_lead_out_of_its_namespace() {
     let service = Service::start(&["--demo"]).await;
     let long = "n".repeat(254);
-    for (namespace, name) in
-        [("", "prod"), ("a", ""), ("a", "../../b/clusters/prod"), ("a", "b?c"), ("..", "b"), ("a", &long)]
-    {
+    for (namespace, name) in [
+        ("", "prod"),
+        ("a", ""),
+        ("a", "../../b/clusters/prod"),
+        ("a", "b?c"),
+        ("..", "b"),
+        ("a", "prod "),
+        ("a", "$NAME"),
+        ("a", &long),
+    ] {
         let query =
             format!(r#"subscription {{ wait(namespace: "{namespace}", name: "{name}") {{ outcome }} }}"#);
         let answer = service.graphql_sse(&query).await.next_json().await;

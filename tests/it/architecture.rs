@@ -126,3 +126,19 @@ fn no_modules_of_the_domain_import_each_other() {
     }
     assert!(left.is_empty(), "these are in a cycle: {:?}", left.keys());
 }
+
+#[test]
+fn the_service_knows_nothing_of_http() {
+    let mut modules = BTreeMap::new();
+    read_modules(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), &[], &mut modules);
+    modules.retain(|module, _| module[0] == "service");
+    assert!(modules.len() > 5, "only {:?} were found", modules.keys());
+    for (module, paths) in &modules {
+        for path in &paths.found {
+            let is_http = ["axum", "http", "hyper", "reqwest", "tower", "utoipa_axum"]
+                .iter()
+                .any(|library| path[0] == *library || path[0].starts_with(&format!("{library}_")));
+            assert!(!is_http, "{} uses {}", module.join("::"), path.join("::"));
+        }
+    }
+}

@@ -95,3 +95,61 @@ async fn look_ups_lists_and_pages() {
     }
     assert!(paged.len() > 4 && json!(paged) == whole["items"]);
 }
+
+#[tokio::test]
+async fn a_name_is_explained_as_a_cluster_a_member_leftovers_or_nothing() {
+    let service = Service::start(&["--demo"]).await;
+    let (gone, machine) = ("cluster-force-removed", "prod-qnqsv-f5l56");
+    for (query, field, same_as) in [
+        (
+            "name=prod&namespace=paused-cluster".into(),
+            "cluster",
+            "namespaces/paused-cluster/clusters/prod".into(),
+        ),
+        (
+            "kind=clusters&name=prod&namespace=fleet".into(),
+            "cluster",
+            "namespaces/fleet/clusters/prod".into(),
+        ),
+        (
+            format!("kind=machines&name={machine}"),
+            "member",
+            format!("namespaces/control-plane-infra-finalizer/objects/Machine/{machine}"),
+        ),
+        (
+            format!("name=prod&namespace={gone}"),
+            "leftovers",
+            format!("leftovers?namespace={gone}&cluster=prod"),
+        ),
+    ] {
+        let mut expected = json!({"cluster": null, "member": null, "leftovers": null, "doubt": null});
+        expected[field] = service.get(&format!("/api/v1/{same_as}")).await.success();
+        assert_eq!(service.get(&format!("/api/v1/explain?{query}")).await.success(), expected, "{query}");
+    }
+    for (query, code) in
+        [("name=absent", "NOT_FOUND"), ("name=prod", "AMBIGUOUS"), ("name=&namespace=fleet", "BAD_REQUEST")]
+    {
+        assert_eq!(service.get(&format!("/api/v1/explain?{query}")).await.json["code"], code, "{query}");
+    }
+    let absent =
+        service.query(r#"{ explain(name: "absent", namespace: "fleet") { cluster { uid } doubt } }"#).await;
+    assert_eq!(absent["explain"], json!({"cluster": null, "doubt": null}));
+}
+
+#[tokio::test]
+async fn a_status_has_the_reason_of_the_deletion_or_the_health_behind_it() {
+    let service = Service::start(&["--demo"]).await;
+    let reason = "{ since phase messageParts { headline reasons { subject text } } }";
+    let health = "health { messageParts { headline reasons { subject text } } }";
+    let cluster = async |namespace: &str| {
+        let fields = format!("statusReason {reason} deleting {reason} memberDeletions {reason} {health}");
+        service.query(&format!(r#"{{ cluster(namespace: "{namespace}") {{ {fields} }} }}"#)).await["cluster"]
+            .take()
+    };
+    let (deleting, draining, fine) =
+        (cluster("paused-cluster").await, cluster("drain-blocked-by-pdb").await, cluster("fleet").await);
+    assert_eq!(deleting["statusReason"], deleting["deleting"]);
+    assert_eq!(draining["statusReason"], draining["memberDeletions"][0]);
+    let of_health = json!({"since": null, "phase": null, "messageParts": fine["health"]["messageParts"]});
+    assert_eq!(fine["statusReason"], of_health);
+}

@@ -1,4 +1,4 @@
-//! GraphQL over HTTP and over server-sent events. The library's extractors read bodies of any size.
+//! GraphQL over HTTP and over server-sent events. We do not use the library's extractors, which read bodies of any size.
 
 use std::sync::Arc;
 
@@ -18,11 +18,13 @@ use serde_json::{Map, Value};
 use super::{refusal, socket};
 use crate::{
     api::{
-        Api, Session, limits,
+        Api,
+        events::{accepts_event_stream, event_stream},
+        limits,
         problem::{respond, status_of},
-        streams::{accepts_event_stream, event_stream},
     },
     fleet::{Code, Error},
+    service::Session,
 };
 
 const JSON: &str = "application/json; charset=utf-8";
@@ -54,12 +56,12 @@ async fn handle(State(api): State<Arc<Api>>, request: extract::Request) -> Respo
     if header_is(&parts.headers, header::UPGRADE, "websocket") {
         return socket::upgrade(api, parts).await;
     }
-    let is_modern = parts
+    let follows_new_spec = parts
         .headers
         .get(header::ACCEPT)
         .and_then(|accept| accept.to_str().ok())
         .is_some_and(|accept| accept.contains("graphql-response+json"));
-    let content_type = if is_modern { GRAPHQL_RESPONSE } else { JSON };
+    let content_type = if follows_new_spec { GRAPHQL_RESPONSE } else { JSON };
     let admitted = async {
         let session =
             Session::from_request_parts(&mut parts, &api).await.map_err(|problem| refused(problem.into()))?;
@@ -82,7 +84,7 @@ async fn handle(State(api): State<Arc<Api>>, request: extract::Request) -> Respo
     // An error without a path was raised before execution, and then the answer must have no data.
     if response.errors.first().is_some_and(|error| error.path.is_empty()) {
         return respond(
-            if is_modern { StatusCode::BAD_REQUEST } else { StatusCode::OK },
+            if follows_new_spec { StatusCode::BAD_REQUEST } else { StatusCode::OK },
             content_type,
             &Errors::of(response),
         );

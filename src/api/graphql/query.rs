@@ -2,25 +2,28 @@
 
 use std::sync::Arc;
 
-use async_graphql::{ComplexObject, Context, Object, OutputType};
+use async_graphql::{Context, Object, OutputType};
 
 use super::{Result, charge, session};
 use crate::{
     domain::{
-        answer::{
-            Cluster, CommonCause, Deletion, DeletionState, Leftovers, Member, ObjectStatus, Provider, Verdict,
-        },
-        diagnosis::members,
+        answer::{Cluster, CommonCause, Deletion, DeletionState, Leftovers, ObjectStatus, Provider, Verdict},
         object::Text,
-        store::Role,
     },
-    fleet::{ClusterFilter, DeletionFilter, KindCoverage, Page, Paging, Summary},
+    fleet::{KindCoverage, Page, Summary},
+    service::{
+        ClustersRequest, DeletionsRequest, Explanation, LeftoversRequest, NamespaceRequest, ObjectRequest,
+    },
 };
 
 pub struct Query;
 
 pub fn text(argument: Option<String>) -> Option<Text> {
     argument.map(Text::from)
+}
+
+pub fn in_namespace(namespace: Option<String>) -> NamespaceRequest {
+    NamespaceRequest { namespace: text(namespace) }
 }
 
 fn charged<T: OutputType>(context: &Context, page: Page<T>) -> Result<Page<T>> {
@@ -30,7 +33,7 @@ fn charged<T: OutputType>(context: &Context, page: Page<T>) -> Result<Page<T>> {
 /// Questions about Cluster API clusters and their deletions. An error's extensions.code says why there is no answer.
 #[Object]
 impl Query {
-    /// Null if it does not exist; an error if we cannot tell. What is given must pick out one Cluster among those the caller may read, else the error lists candidates.
+    /// One Cluster. Null if it does not exist; an error if we cannot tell. You may leave out the name or the namespace if only one Cluster matches; otherwise the error lists the matches.
     async fn cluster(
         &self,
         context: &Context<'_>,
@@ -55,8 +58,9 @@ impl Query {
         #[graphql(desc = "The page size: 100 if left out, at most 1000.")] first: Option<i32>,
         #[graphql(desc = "The endCursor of the previous page.")] after: Option<String>,
     ) -> Result<Page<Cluster>> {
-        let filter = ClusterFilter { namespace: text(namespace), label_selector, deleting, health };
-        charged(context, session(context).clusters(&filter, &Paging { first, after }).await?)
+        let request =
+            ClustersRequest { namespace: text(namespace), label_selector, deleting, health, first, after };
+        charged(context, session(context).clusters(request).await?)
     }
 
     /// Every deletion under way: Clusters, members of live clusters, and leftovers whose owner is gone.
@@ -71,8 +75,8 @@ impl Query {
         #[graphql(desc = "The page size: 100 if left out, at most 1000.")] first: Option<i32>,
         #[graphql(desc = "The endCursor of the previous page.")] after: Option<String>,
     ) -> Result<Page<Deletion>> {
-        let filter = DeletionFilter { namespace: text(namespace), cluster, state };
-        charged(context, session(context).deletions(&filter, &Paging { first, after }).await?)
+        let request = DeletionsRequest { namespace: text(namespace), cluster, state, first, after };
+        charged(context, session(context).deletions(request).await?)
     }
 
     /// Any member of a cluster. Null if it does not exist; an error if we cannot tell.
@@ -85,7 +89,23 @@ impl Query {
             String,
         >,
     ) -> Result<Option<ObjectStatus>> {
-        Ok(session(context).object(&kind, &name.into(), text(namespace).as_ref()).await?)
+        Ok(session(context)
+            .object(&ObjectRequest { kind, name: name.into(), namespace: text(namespace) })
+            .await?)
+    }
+
+    /// What a name refers to: a Cluster, a member, or the leftovers of a Cluster that is gone. All fields are null if there is no such thing; it is an error if we cannot tell.
+    async fn explain(
+        &self,
+        context: &Context<'_>,
+        #[graphql(default = "Cluster", desc = "As kubectl takes it.")] kind: String,
+        #[graphql(desc = "Its name.")] name: String,
+        #[graphql(desc = "Its namespace. Without it, the name must be in only one.")] namespace: Option<
+            String,
+        >,
+    ) -> Result<Explanation> {
+        let request = ObjectRequest { kind, name: name.into(), namespace: text(namespace) };
+        Ok(session(context).explain(&request).await?)
     }
 
     /// What still exists of Clusters that are gone, deleting or not.
@@ -97,12 +117,8 @@ impl Query {
         #[graphql(desc = "The page size: 100 if left out, at most 1000.")] first: Option<i32>,
         #[graphql(desc = "The endCursor of the previous page.")] after: Option<String>,
     ) -> Result<Page<Leftovers>> {
-        charged(
-            context,
-            session(context)
-                .leftovers(text(namespace).as_ref(), cluster.as_deref(), &Paging { first, after })
-                .await?,
-        )
+        let request = LeftoversRequest { namespace: text(namespace), cluster, first, after };
+        charged(context, session(context).leftovers(request).await?)
     }
 
     /// The blockers grouped by the controller, reference, finalizer, hook or error that they share. Those that hold up the most deletions come first.
@@ -111,7 +127,7 @@ impl Query {
         context: &Context<'_>,
         #[graphql(desc = "Only this namespace.")] namespace: Option<String>,
     ) -> Result<Vec<CommonCause>> {
-        let causes = session(context).common_causes(text(namespace).as_ref()).await?;
+        let causes = session(context).common_causes(in_namespace(namespace)).await?;
         charge(context, causes.len()).map(|()| causes)
     }
 
@@ -121,10 +137,10 @@ impl Query {
         context: &Context<'_>,
         #[graphql(desc = "Only this namespace.")] namespace: Option<String>,
     ) -> Result<Summary> {
-        Ok(session(context).summary(text(namespace).as_ref()).await?)
+        Ok(session(context).summary(in_namespace(namespace)).await?)
     }
 
-    /// Null, with an error, for a caller who may not read providers.
+    /// The installed providers, with their health. Null, with an error, if you may not list Deployments.
     async fn providers(&self, context: &Context<'_>) -> Option<Result<Vec<Provider>>> {
         Some(session(context).providers().await.map_err(Into::into))
     }
@@ -135,21 +151,6 @@ impl Query {
         context: &Context<'_>,
         #[graphql(desc = "Only what concerns this namespace.")] namespace: Option<String>,
     ) -> Result<Vec<KindCoverage>> {
-        Ok(session(context).coverage(text(namespace).as_ref()).await?)
-    }
-}
-
-#[ComplexObject]
-impl Cluster {
-    /// Its Machines, those of the control plane first.
-    async fn machines(&self, context: &Context<'_>) -> Result<Vec<Member>> {
-        charge(context, self.machine_count)?;
-        Ok(self.tree.as_ref().map(|tree| members(tree, Some(Role::Machine))).unwrap_or_default())
-    }
-
-    /// The whole object tree as a list: the Cluster first, and each member after its parent.
-    async fn tree(&self, context: &Context<'_>) -> Result<Vec<Member>> {
-        charge(context, self.tree.as_ref().map_or(0, |tree| tree.entries.len()))?;
-        Ok(self.tree.as_ref().map(|tree| members(tree, None)).unwrap_or_default())
+        Ok(session(context).coverage(in_namespace(namespace)).await?)
     }
 }

@@ -17,7 +17,7 @@ use axum::{
         FromRequestParts, WebSocketUpgrade,
         ws::{CloseFrame, Message, WebSocket},
     },
-    http::{header, request::Parts},
+    http::request::Parts,
     response::IntoResponse,
 };
 use futures::{SinkExt, StreamExt, stream::BoxStream};
@@ -29,8 +29,13 @@ use tokio::{
 
 use super::refusal;
 use crate::{
-    api::{Api, Problem, Session, limits},
+    api::{
+        Api, Problem,
+        authentication::{authorization_header, bearer_token},
+        limits,
+    },
     fleet::{Code, Result},
+    service::Session,
 };
 
 const PROTOCOL: &str = "graphql-transport-ws";
@@ -51,10 +56,10 @@ pub async fn upgrade(api: Arc<Api>, mut parts: Parts) -> axum::response::Respons
         )
         .into_response();
     };
-    // A proxy may have made the header from a cookie, which a browser sends for any page's socket.
-    let authorization = parts.headers.get(header::AUTHORIZATION);
-    let authorization = authorization.filter(|_| api.options.browser.check_origin(&parts.headers).is_ok());
-    let authorization = authorization.and_then(|value| value.to_str().ok()).map(String::from);
+    // A proxy may have made the header from a cookie, which a browser sends for any site's socket.
+    let is_our_origin = api.browser.check_origin(&parts.headers).is_ok();
+    let authorization =
+        if is_our_origin { authorization_header(&parts.headers).map(String::from) } else { None };
     let task = api.tasks.token();
     // Most sockets are idle, and the default buffers alone would take 128 KiB each.
     let upgrade = upgrade
@@ -71,22 +76,23 @@ pub async fn upgrade(api: Arc<Api>, mut parts: Parts) -> axum::response::Respons
 /// The operations of one socket, and its caller once `connection_init` has been answered.
 #[derive(Clone)]
 struct Operations {
+    api: Arc<Api>,
     session: Arc<OnceLock<Result<Session>>>,
     room: Arc<Semaphore>,
-    intake: Arc<Intake>,
+    flood_limit: Arc<FloodLimit>,
 }
 
-/// Why we stop reading a socket. The libraries queue a reply to each refused operation and each ping
-/// without bound, so a client that sends these faster than it reads has to go.
+/// Decides when to stop reading a socket. The libraries queue a reply to each refused operation and each ping
+/// without bound, so a client that sends these faster than it reads is disconnected.
 #[derive(Default)]
-struct Intake {
+struct FloodLimit {
     /// Refused operations and pings since our last ping.
     replies: AtomicUsize,
     stopped: OnceLock<(u16, String)>,
 }
 
-impl Intake {
-    fn goes_on(&self, message: &Result<Message, axum::Error>) -> bool {
+impl FloodLimit {
+    fn admits(&self, message: &Result<Message, axum::Error>) -> bool {
         let is_ping = matches!(message, Ok(Message::Ping(_)));
         let reason = match self.replies.fetch_add(is_ping.into(), Ordering::Relaxed) {
             _ if message.is_err() => {
@@ -110,7 +116,7 @@ impl async_graphql::Executor for Operations {
     fn execute_stream(&self, request: Request, _: Option<Arc<Data>>) -> BoxStream<'static, Response> {
         let error = match (self.session.get(), self.room.clone().try_acquire_owned()) {
             (Some(Ok(session)), Ok(place)) => {
-                let (session, api) = (session.clone(), session.api.clone());
+                let (session, api) = (session.clone(), self.api.clone());
                 // A socket can outlive its token, so each operation is authenticated anew.
                 let responses = futures::stream::once(Box::pin(async move {
                     match session.renewed().await {
@@ -118,13 +124,14 @@ impl async_graphql::Executor for Operations {
                         Err(error) => futures::stream::iter([refusal(error)]).boxed(),
                     }
                 }));
+                // The closure owns the permit, so the operation counts until its stream is dropped.
                 return responses.flatten().inspect(move |_| _ = &place).boxed();
             }
             (Some(Ok(_)), Err(_)) => Code::TooManyStreams
                 .because(format!("a socket may have {} operations open", limits::OPERATIONS_PER_SOCKET)),
             _ => Code::Unauthenticated.because("send connection_init first"),
         };
-        self.intake.replies.fetch_add(1, Ordering::Relaxed);
+        self.flood_limit.replies.fetch_add(1, Ordering::Relaxed);
         futures::stream::iter([refusal(error)]).boxed()
     }
 }
@@ -137,26 +144,29 @@ fn authorization_in(payload: &Value) -> Option<&str> {
 
 async fn serve(api: Arc<Api>, socket: WebSocket, header: Option<String>) {
     let (mut sink, incoming) = socket.split();
-    let intake = Arc::new(Intake::default());
-    let incoming =
-        incoming.take_while(|message| std::future::ready(intake.goes_on(message))).filter_map(|message| {
+    let flood_limit = Arc::new(FloodLimit::default());
+    let incoming = incoming.take_while(|message| std::future::ready(flood_limit.admits(message))).filter_map(
+        |message| {
             std::future::ready(
                 message
                     .ok()
                     .filter(|message| matches!(message, Message::Text(_) | Message::Binary(_)))
                     .map(Message::into_data),
             )
-        });
+        },
+    );
     let operations = Operations {
+        api: api.clone(),
         session: Arc::default(),
         room: Arc::new(Semaphore::new(limits::OPERATIONS_PER_SOCKET)),
-        intake: intake.clone(),
+        flood_limit: flood_limit.clone(),
     };
     let (session, for_init) = (operations.session.clone(), (api.clone(), operations.session.clone()));
     let protocol = Protocol::new(operations, incoming, WebSocketProtocols::GraphQLWS).on_connection_init(
         move |payload| async move {
             let (api, session) = for_init;
-            let opened = Session::open(&api, authorization_in(&payload).or(header.as_deref())).await;
+            let token = authorization_in(&payload).or(header.as_deref()).and_then(bearer_token);
+            let opened = api.service.session(token).await;
             session
                 .get_or_init(|| opened)
                 .as_ref()
@@ -166,7 +176,7 @@ async fn serve(api: Arc<Api>, socket: WebSocket, header: Option<String>) {
     );
 
     let (mut protocol, mut init_deadline, mut shutdown) =
-        (pin!(protocol), pin!(sleep(limits::HANDSHAKE)), pin!(api.shutdown.cancelled()));
+        (pin!(protocol), pin!(sleep(limits::HANDSHAKE)), pin!(api.service.shutdown.cancelled()));
     let mut pings = interval_at(Instant::now() + limits::KEEP_ALIVE, limits::KEEP_ALIVE);
     let (code, reason) = loop {
         let message = tokio::select! {
@@ -182,10 +192,10 @@ async fn serve(api: Arc<Api>, socket: WebSocket, header: Option<String>) {
                 (Some(WsMessage::Close(1002, _)), _) => break (4400, "not a graphql-transport-ws message".into()),
                 (Some(WsMessage::Close(1011, reason)), _) => break (4401, reason),
                 (Some(WsMessage::Close(code, reason)), _) => break (code, reason),
-                (None, _) => break intake.stopped.get().cloned().unwrap_or((1000, String::new())),
+                (None, _) => break flood_limit.stopped.get().cloned().unwrap_or((1000, String::new())),
             },
             _ = pings.tick() => {
-                intake.replies.store(0, Ordering::Relaxed);
+                flood_limit.replies.store(0, Ordering::Relaxed);
                 Message::Ping(Default::default())
             }
         };

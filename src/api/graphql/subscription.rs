@@ -5,11 +5,15 @@ use std::sync::Arc;
 use async_graphql::{Context, ErrorExtensions, ID, Subscription};
 use futures::{Stream, TryStreamExt};
 
-use super::{Result, query::text, session};
+use super::{
+    Result,
+    query::{in_namespace, text},
+    session,
+};
 use crate::{
-    api::session::{Updates, WaitArguments},
     domain::answer::Provider,
     fleet::{ClusterUpdate, ClustersUpdate, ConditionChange, ConditionFilter, DeletionsUpdate, WaitUpdate},
+    service::{NamespacedObject, Updates, WaitOptions},
 };
 
 pub struct Subscription;
@@ -52,7 +56,7 @@ impl Subscription {
         context: &Context<'_>,
         #[graphql(desc = "Only this namespace.")] namespace: Option<String>,
     ) -> Result<impl Stream<Item = async_graphql::Result<ClustersUpdate>>> {
-        resolved(session(context).watch_clusters(text(namespace)).await)
+        resolved(session(context).watch_clusters(in_namespace(namespace)).await)
     }
 
     /// All deletions now, then those that start, change or end.
@@ -61,7 +65,7 @@ impl Subscription {
         context: &Context<'_>,
         #[graphql(desc = "Only this namespace.")] namespace: Option<String>,
     ) -> Result<impl Stream<Item = async_graphql::Result<DeletionsUpdate>>> {
-        resolved(session(context).watch_deletions(text(namespace)).await)
+        resolved(session(context).watch_deletions(in_namespace(namespace)).await)
     }
 
     /// All providers now, and again whenever one changes.
@@ -92,11 +96,15 @@ impl Subscription {
         )]
         uid: Option<ID>,
     ) -> Result<impl Stream<Item = async_graphql::Result<WaitUpdate>>> {
-        let (namespace, name, uid) = (namespace.into(), name.into(), text(uid.map(|uid| uid.0)));
-        resolved(
-            session(context)
-                .wait(WaitArguments { kind, namespace, name, goal, timeout, fail_when_stuck, leftovers, uid })
-                .await,
-        )
+        let defaults = WaitOptions::default();
+        let options = WaitOptions {
+            goal: goal.unwrap_or(defaults.goal),
+            timeout: timeout.unwrap_or(defaults.timeout),
+            fail_when_stuck,
+            leftovers,
+            uid: uid.map(|uid| uid.0.into()),
+        };
+        let object = NamespacedObject { namespace: namespace.into(), kind, name: name.into() };
+        resolved(session(context).wait(object, options).await)
     }
 }

@@ -1,4 +1,4 @@
-//! The `workload` field. Its type lets a refusal null only the field.
+//! The `workload` field. It is an `Option<Result>`, so that a refusal nulls this field and not its parent.
 
 use std::sync::Arc;
 

@@ -10,16 +10,17 @@ use axum::{
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::{Answer, Path, Query};
+use super::{JsonResult, PathParameters, QueryString};
 use crate::{
-    api::{Problem, Session},
+    api::Problem,
     domain::{
-        answer::{Cluster, Member, Verdict},
+        answer::{Cluster, Member},
         diagnosis::members,
         object::Text,
         store::Role,
     },
-    fleet::{ClusterFilter, Code, Page, Paging, Published},
+    fleet::{Code, Page, Published},
+    service::{ClustersRequest, Session},
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -33,32 +34,14 @@ pub struct ClusterPath {
     pub name: Text,
 }
 
-#[derive(Deserialize, IntoParams)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct ClustersQuery {
-    /// Only this namespace.
-    namespace: Option<String>,
-    /// As kubectl's --selector, on the Clusters' labels.
-    label_selector: Option<String>,
-    /// Only those that are being deleted, or only those that are not.
-    deleting: Option<bool>,
-    /// Only those with this health.
-    health: Option<Verdict>,
-    /// The page size.
-    #[param(minimum = 0, maximum = 1000, default = 100)]
-    first: Option<i32>,
-    /// The endCursor of the previous page.
-    after: Option<String>,
-}
-
 /// List Clusters
-#[utoipa::path(get, path = "/api/v1/clusters", tag = "Clusters", params(ClustersQuery),
+#[utoipa::path(get, path = "/api/v1/clusters", tag = "Clusters", params(ClustersRequest),
     responses((status = 200, description = "One page.", body = Page<Cluster>)))]
-pub async fn list_clusters(session: Session, Query(query): Query<ClustersQuery>) -> Answer<Page<Cluster>> {
-    let ClustersQuery { namespace, label_selector, deleting, health, first, after } = query;
-    let filter = ClusterFilter { namespace: namespace.map(Text::from), label_selector, deleting, health };
-    Ok(Json(session.clusters(&filter, &Paging { first, after }).await?))
+pub async fn list_clusters(
+    session: Session,
+    QueryString(request): QueryString<ClustersRequest>,
+) -> JsonResult<Page<Cluster>> {
+    Ok(Json(session.clusters(request).await?))
 }
 
 async fn find(
@@ -75,7 +58,7 @@ async fn find(
     responses((status = 200, description = "The Cluster.", body = Cluster)))]
 pub async fn find_cluster(
     session: Session,
-    Path(path): Path<ClusterPath>,
+    PathParameters(path): PathParameters<ClusterPath>,
 ) -> Result<impl IntoResponse, Problem> {
     Ok((
         [(header::CONTENT_TYPE, HeaderValue::from_static("application/json"))],
@@ -86,14 +69,20 @@ pub async fn find_cluster(
 /// List a Cluster's Machines
 #[utoipa::path(get, path = "/api/v1/namespaces/{namespace}/clusters/{name}/machines", tag = "Clusters", params(ClusterPath),
     responses((status = 200, description = "Control plane Machines first.", body = Members)))]
-pub async fn list_machines(session: Session, Path(path): Path<ClusterPath>) -> Answer<Members> {
+pub async fn list_machines(
+    session: Session,
+    PathParameters(path): PathParameters<ClusterPath>,
+) -> JsonResult<Members> {
     Ok(Json(Members::of(&*find(&session, &path).await?, Some(Role::Machine))))
 }
 
 /// List a Cluster's whole object tree
 #[utoipa::path(get, path = "/api/v1/namespaces/{namespace}/clusters/{name}/tree", tag = "Clusters", params(ClusterPath),
     responses((status = 200, description = "The Cluster first, and each member after its parent.", body = Members)))]
-pub async fn list_tree(session: Session, Path(path): Path<ClusterPath>) -> Answer<Members> {
+pub async fn list_tree(
+    session: Session,
+    PathParameters(path): PathParameters<ClusterPath>,
+) -> JsonResult<Members> {
     Ok(Json(Members::of(&*find(&session, &path).await?, None)))
 }
 
@@ -103,7 +92,7 @@ pub async fn list_tree(session: Session, Path(path): Path<ClusterPath>) -> Answe
 pub struct Members {
     /// Each after its parent.
     items: Vec<Member>,
-    /// Null while our view is current; else when we lost sight of something this answer rests on.
+    /// When this data stopped updating. Null if it is current.
     stale_since: Option<jiff::Timestamp>,
 }
 

@@ -1,61 +1,62 @@
 //! Any member, by kind and name.
 
-use axum::Json;
-use serde::Deserialize;
-use utoipa::IntoParams;
+use std::sync::Arc;
 
-use super::{Answer, List, Path, Query};
+use axum::Json;
+
+use super::{JsonResult, List, PathParameters, QueryString};
 use crate::{
-    api::Session,
     domain::{
-        answer::ObjectStatus,
-        object::{ObjectRef, Text},
+        answer::{ObjectStatus, Workload},
+        object::ObjectRef,
     },
-    fleet::Code,
+    service::{Explanation, LocateRequest, NamespacedObject, ObjectRequest, Session},
 };
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Path)]
-pub struct ObjectPath {
-    /// The object's namespace.
-    #[param(value_type = String, example = "control-plane-infra-finalizer")]
-    pub namespace: Text,
-    /// As kubectl takes it: Machine, machines or machine.cluster.x-k8s.io.
-    #[param(example = "Machine")]
-    pub kind: String,
-    /// The object's name.
-    #[param(value_type = String, example = "prod-qnqsv-f5l56")]
-    pub name: Text,
-}
-
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct LocateQuery {
-    /// As kubectl takes it: Machine, machines or machine.cluster.x-k8s.io.
-    #[param(example = "Cluster")]
-    kind: String,
-    /// The object's name.
-    #[param(example = "prod")]
-    name: String,
+/// Explain a name
+///
+/// It can be a Cluster, a member, or a Cluster that is gone and has left objects behind.
+#[utoipa::path(get, path = "/api/v1/explain", tag = "Members", params(ObjectRequest),
+    responses((status = 200, description = "One of cluster, member and leftovers is set.", body = Explanation)))]
+pub async fn explain(
+    session: Session,
+    QueryString(request): QueryString<ObjectRequest>,
+) -> JsonResult<Explanation> {
+    Ok(Json(session.explain(&request).await?.or_not_found(&request)?))
 }
 
 /// Get any member, with its conditions and its own deletion
-#[utoipa::path(get, path = "/api/v1/namespaces/{namespace}/objects/{kind}/{name}", tag = "Members", params(ObjectPath),
+#[utoipa::path(get, path = "/api/v1/namespaces/{namespace}/objects/{kind}/{name}", tag = "Members", params(NamespacedObject),
     responses((status = 200, description = "The member.", body = ObjectStatus)))]
 pub async fn find_object(
     session: Session,
-    Path(ObjectPath { namespace, kind, name }): Path<ObjectPath>,
-) -> Answer<ObjectStatus> {
-    let absent = || Code::NotFound.because(format!("there is no {kind} {name} in namespace {namespace}"));
-    Ok(Json(session.object(&kind, &name, Some(&namespace)).await?.ok_or_else(absent)?))
+    PathParameters(object): PathParameters<NamespacedObject>,
+) -> JsonResult<ObjectStatus> {
+    let request = ObjectRequest { kind: object.kind, name: object.name, namespace: Some(object.namespace) };
+    Ok(Json(session.object(&request).await?.ok_or_else(|| request.not_found())?))
+}
+
+/// Get what the workload cluster shows of a Machine's drain or volume wait
+///
+/// It needs the permission to get the cluster's kubeconfig Secret, and answers at once from a cache.
+#[utoipa::path(get, path = "/api/v1/namespaces/{namespace}/objects/{kind}/{name}/workload", tag = "Members", params(NamespacedObject),
+    responses((status = 200, description = "The latest finding.", body = Workload),
+        (status = 404, description = "The service runs without --inspect-workloads, or this is not a Machine in a drain or a volume wait.")))]
+pub async fn find_workload(
+    session: Session,
+    PathParameters(machine): PathParameters<NamespacedObject>,
+) -> JsonResult<Arc<Workload>> {
+    Ok(Json(session.workload(&machine).await?))
 }
 
 /// Find the namespaces that have an object of this kind and name
 ///
 /// A Cluster that is gone counts while something is left of it.
-#[utoipa::path(get, path = "/api/v1/objects", tag = "Members", params(LocateQuery),
+#[utoipa::path(get, path = "/api/v1/objects", tag = "Members", params(LocateRequest),
     responses((status = 200, description = "The matches that the caller may list.", body = List<ObjectRef>)))]
-pub async fn locate_objects(session: Session, Query(query): Query<LocateQuery>) -> Answer<List<ObjectRef>> {
-    Ok(Json(List { items: session.locate(&query.kind, &query.name.into()).await? }))
+pub async fn locate_objects(
+    session: Session,
+    QueryString(request): QueryString<LocateRequest>,
+) -> JsonResult<List<ObjectRef>> {
+    Ok(Json(List { items: session.locate(&request).await? }))
 }

@@ -5,36 +5,14 @@ use axum::{
     response::Response,
 };
 use futures::StreamExt;
-use serde::Deserialize;
-use utoipa::{IntoParams, IntoResponses};
+use utoipa::IntoResponses;
 
-use super::{Path, Query, clusters::ClusterPath, objects::ObjectPath, watch::as_events};
+use super::{PathParameters, QueryString, clusters::ClusterPath, watch::as_events};
 use crate::{
-    api::{Problem, Session, problem::respond, session::WaitArguments, streams::accepts_event_stream},
-    domain::object::Text,
+    api::{Problem, events::accepts_event_stream, problem::respond},
     fleet::{WaitOutcome, WaitUpdate},
+    service::{NamespacedObject, Session, WaitOptions},
 };
-
-#[derive(Deserialize, IntoParams)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct WaitQuery {
-    /// deleted, or condition=TYPE[=STATUS].
-    #[param(default = "deleted")]
-    r#for: Option<String>,
-    /// From 0s to 24h. Behind a proxy, keep it under the idle timeout and retry with the uid.
-    #[param(default = "30m", example = "5s")]
-    timeout: Option<String>,
-    /// End the wait once the deletion has been stuck for 30 seconds.
-    #[serde(default)]
-    fail_when_stuck: bool,
-    /// After a Cluster is gone, also wait for what has outlived it.
-    #[serde(default)]
-    leftovers: bool,
-    /// The uid from an earlier attempt, so that a new object of the same name does not count.
-    #[param(value_type = Option<String>)]
-    uid: Option<Text>,
-}
 
 #[derive(IntoResponses)]
 #[expect(dead_code, reason = "it only describes the responses")]
@@ -54,42 +32,48 @@ enum Outcomes {
 }
 
 /// Wait for a Cluster to be gone, or to have a condition
+///
+/// Behind a proxy, keep the timeout under its idle limit, and retry with the uid.
 #[utoipa::path(
     get,
     path = "/api/v1/namespaces/{namespace}/clusters/{name}/wait",
     tag = "Waits",
-    params(ClusterPath, WaitQuery),
+    params(ClusterPath, WaitOptions),
     responses(Outcomes)
 )]
 pub async fn wait_for_cluster(
     session: Session,
-    Path(ClusterPath { namespace, name }): Path<ClusterPath>,
-    query: Query<WaitQuery>,
+    PathParameters(ClusterPath { namespace, name }): PathParameters<ClusterPath>,
+    query: QueryString<WaitOptions>,
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    wait_for_object(session, Path(ObjectPath { namespace, kind: "Cluster".into(), name }), query, headers)
-        .await
+    wait_for_object(
+        session,
+        PathParameters(NamespacedObject { namespace, kind: "Cluster".into(), name }),
+        query,
+        headers,
+    )
+    .await
 }
 
 /// Wait for any member to be gone, or to have a condition
+///
+/// Behind a proxy, keep the timeout under its idle limit, and retry with the uid.
 #[utoipa::path(
     get,
     path = "/api/v1/namespaces/{namespace}/objects/{kind}/{name}/wait",
     tag = "Waits",
-    params(ObjectPath, WaitQuery),
+    params(NamespacedObject, WaitOptions),
     responses(Outcomes)
 )]
 pub async fn wait_for_object(
     session: Session,
-    Path(ObjectPath { namespace, kind, name }): Path<ObjectPath>,
-    Query(query): Query<WaitQuery>,
+    PathParameters(object): PathParameters<NamespacedObject>,
+    QueryString(options): QueryString<WaitOptions>,
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    let WaitQuery { r#for: goal, timeout, fail_when_stuck, leftovers, uid } = query;
-    let mut pinned = uid.as_deref().map(String::from);
-    let mut updates = session
-        .wait(WaitArguments { kind, namespace, name, goal, timeout, fail_when_stuck, leftovers, uid })
-        .await?;
+    let mut pinned = options.uid.as_deref().map(String::from);
+    let mut updates = session.wait(object, options).await?;
     if accepts_event_stream(&headers) {
         return as_events(updates).await;
     }

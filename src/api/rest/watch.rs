@@ -5,16 +5,17 @@ use futures::{FutureExt, StreamExt, TryStreamExt, stream::BoxStream};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{List, Query};
+use super::{List, QueryString};
 use crate::{
-    api::{Problem, Session, streams::event_stream},
+    api::{Problem, events::event_stream},
     domain::object::Text,
     fleet::{Code, ConditionFilter, Result},
+    service::{NamespaceRequest, Session},
 };
 
 #[derive(Clone, Copy, Default, Deserialize, PartialEq, ToSchema)]
 #[serde(rename_all = "lowercase")]
-enum Feed {
+enum FeedName {
     #[default]
     Conditions,
     Deletions,
@@ -25,11 +26,11 @@ enum Feed {
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub struct WatchQuery {
+pub struct WatchParameters {
     /// What to follow. Each event is a ConditionChange, a DeletionsUpdate, a ClustersUpdate or the list of providers.
     #[serde(default)]
     #[param(inline)]
-    feed: Feed,
+    feed: FeedName,
     /// Only this namespace. Not for providers.
     #[param(value_type = Option<String>)]
     namespace: Option<Text>,
@@ -45,31 +46,36 @@ pub struct WatchQuery {
 /// Follow changes
 ///
 /// The stream starts with the current state. If it ends early, its last event is named error and holds a Problem; open it again.
-#[utoipa::path(get, path = "/api/v1/watch", tag = "Streams", params(WatchQuery),
+#[utoipa::path(get, path = "/api/v1/watch", tag = "Streams", params(WatchParameters),
     responses((status = 200, description = "Unnamed events with JSON data.", content_type = "text/event-stream", body = String)))]
-pub async fn watch(session: Session, Query(query): Query<WatchQuery>) -> Result<Response, Problem> {
-    let WatchQuery { feed, namespace, cluster, kind, r#type } = query;
+pub async fn watch(
+    session: Session,
+    QueryString(query): QueryString<WatchParameters>,
+) -> Result<Response, Problem> {
+    let WatchParameters { feed, namespace, cluster, kind, r#type } = query;
     let narrows_conditions = cluster.is_some() || kind.is_some() || r#type.is_some();
     match feed {
-        Feed::Conditions => {
+        FeedName::Conditions => {
             as_events(session.condition_changes(ConditionFilter { namespace, cluster, kind, r#type }).await?)
                 .await
         }
         _ if narrows_conditions => {
             Err(Code::BadRequest.because("cluster, kind and type apply only to feed=conditions").into())
         }
-        Feed::Deletions => as_events(session.watch_deletions(namespace).await?).await,
-        Feed::Clusters => as_events(session.watch_clusters(namespace).await?).await,
-        Feed::Providers if namespace.is_some() => {
+        FeedName::Deletions => {
+            as_events(session.watch_deletions(NamespaceRequest { namespace }).await?).await
+        }
+        FeedName::Clusters => as_events(session.watch_clusters(NamespaceRequest { namespace }).await?).await,
+        FeedName::Providers if namespace.is_some() => {
             Err(Code::BadRequest.because("feed=providers takes no namespace").into())
         }
-        Feed::Providers => {
+        FeedName::Providers => {
             as_events(session.watch_providers().await?.map_ok(|items| List { items }).boxed()).await
         }
     }
 }
 
-/// A stream that fails before it has said anything is refused with an HTTP status, as a read would be.
+/// If the stream fails at once, the response has that error's HTTP status, and no events.
 pub async fn as_events<T: Serialize + Send + 'static>(
     mut updates: BoxStream<'static, Result<T>>,
 ) -> Result<Response, Problem> {

@@ -7,14 +7,14 @@ use clap::{ArgGroup, Args};
 
 use super::{
     Backend, Transport,
-    local::{Direct, Local},
-    service::{Service, ServiceArguments},
+    client::{ServiceArguments, ServiceClient},
+    local::{DirectSource, LocalFleet},
 };
 use crate::cli::{
     WrongUsage,
     logging::{self, LogFormat},
+    names::{Namespaces, ObjectName},
     sources::{DiagnosisArguments, FileArguments, KubeArguments},
-    target::{Namespaces, Target},
     terminal,
 };
 
@@ -41,7 +41,7 @@ pub struct SourceArguments {
 
 /// What a command will ask, so that no more is read from a cluster than it needs.
 #[derive(Default)]
-pub struct Interest<'a> {
+pub struct ReadScope<'a> {
     pub only_cluster: Option<&'a str>,
     pub workloads: bool,
 }
@@ -51,32 +51,32 @@ impl LiveArguments {
         self.service.url.is_none()
     }
 
-    pub async fn open(&self, namespaces: &Namespaces, interest: Interest<'_>) -> Result<Backend> {
+    pub async fn open(&self, namespaces: &Namespaces, scope: ReadScope<'_>) -> Result<Backend> {
         let Namespaces { namespace, all_namespaces } = namespaces;
         if let Some(url) = &self.service.url {
-            let service = Service::new(url, &self.service, &self.kube).await?;
+            let service = ServiceClient::new(url, &self.service, &self.kube).await?;
             let namespace = match namespace {
                 None if !all_namespaces => Some(self.context_namespace()?),
                 given => given.clone(),
             };
             return Ok(Backend { transport: Transport::Service(service), namespace });
         }
-        // What the watches would warn of is in the answers.
+        // Logging is off, since the answer itself reports what could not be read.
         logging::init(LogFormat::Text, "off");
         let connection = self.kube.connect().await?;
         let namespace = namespace.clone().or_else(|| (!all_namespaces).then(|| connection.namespace.clone()));
-        let direct = Direct {
+        let direct = DirectSource {
             connection,
             table: self.diagnosis.table()?,
             stuck_after: self.diagnosis.stuck_after,
-            only_cluster: interest.only_cluster.map(Into::into),
-            inspect_workloads: interest.workloads,
+            only_cluster: scope.only_cluster.map(Into::into),
+            inspect_workloads: scope.workloads,
             namespace: namespace.as_deref().map(Into::into),
         };
         Ok(Backend { transport: Transport::Local(direct.start().await?), namespace })
     }
 
-    /// Needs no credentials, so it runs no exec plugin.
+    /// Reads only the kubeconfig file, so no credential plugin is run.
     fn context_namespace(&self) -> Result<String> {
         let file = match self.kube.read() {
             Err(_) if self.kube.kubeconfig.is_none() && self.kube.context.is_none() => Default::default(),
@@ -84,7 +84,9 @@ impl LiveArguments {
         };
         let name = self.kube.context.as_ref().or(file.current_context.as_ref());
         let context = file.contexts.iter().find(|context| Some(&context.name) == name);
-        if let Some(name) = self.kube.context.as_ref().filter(|_| context.is_none()) {
+        if let Some(name) = &self.kube.context
+            && context.is_none()
+        {
             anyhow::bail!("the kubeconfig has no context {name}; check --context");
         }
         let namespace = context.and_then(|named| named.context.as_ref()?.namespace.clone());
@@ -97,30 +99,32 @@ impl SourceArguments {
         self.live.is_direct() && self.files.from_file.is_empty()
     }
 
-    pub async fn open(&self, namespaces: &Namespaces, interest: Interest<'_>) -> Result<Backend> {
+    pub async fn open(&self, namespaces: &Namespaces, scope: ReadScope<'_>) -> Result<Backend> {
         if self.files.from_file.is_empty() {
-            return self.live.open(namespaces, interest).await;
+            return self.live.open(namespaces, scope).await;
         }
         terminal::tell_warnings();
-        let local = Local::new(self.files.open(&self.live.diagnosis)?, None);
+        let local = LocalFleet::new(self.files.open(&self.live.diagnosis)?, None);
         Ok(Backend { transport: Transport::Local(local), namespace: namespaces.namespace.clone() })
     }
 
     /// `--from-file` takes several values, so in `--from-file dump.yaml prod` it has taken the name too.
-    pub fn reclaim_target(&mut self, given: Option<Target>) -> Result<Option<Target>> {
+    pub fn reclaim_target(&mut self, given: Option<ObjectName>) -> Result<Option<ObjectName>> {
         let (None, [_, .., last]) = (&given, &self.files.from_file[..]) else { return Ok(given) };
         let text = last.to_string_lossy();
-        let Some(target) = text.parse::<Target>().ok().filter(|_| !is_manifest(last)) else {
+        let Ok(target) = text.parse::<ObjectName>() else { return Ok(None) };
+        let is_file = last.exists();
+        if is_manifest(last) || (is_file && target.cluster().is_none()) {
             return Ok(None);
-        };
-        match last.exists() {
-            true if target.cluster().is_none() => Ok(None),
-            true => Err(WrongUsage(format!(
-                "{text} can be a file or a Cluster; write ./{text}, or put the name before --from-file"
-            ))
-            .into()),
-            false => Ok(self.files.from_file.pop().and(Some(target))),
         }
+        if is_file {
+            let message = format!(
+                "{text} can be a file or a Cluster; write ./{text}, or put the name before --from-file"
+            );
+            return Err(WrongUsage(message).into());
+        }
+        self.files.from_file.pop();
+        Ok(Some(target))
     }
 }
 

@@ -11,26 +11,27 @@ use tokio_util::task::AbortOnDropHandle;
 use tower::ServiceExt;
 
 use crate::{
-    api::{self, Api, BrowserPolicy, limits},
-    cli::{target::Target, terminal},
+    api::{Api, BrowserPolicy},
+    cli::{names::ObjectName, terminal},
     domain::{object::Text, providers::ProviderTable},
     fleet::{Fleet, ReadLimits, Settings},
+    service::Service,
     source::{Source, kubernetes},
 };
 
 const SEARCH_TIMEOUT: Duration = Duration::from_secs(10);
 
-pub struct Local {
+pub struct LocalFleet {
     pub fleet: Arc<Fleet>,
     router: Router,
     /// `None` for files.
-    pub direct: Option<Box<Direct>>,
+    pub direct: Option<Box<DirectSource>>,
     _source: AbortOnDropHandle<()>,
 }
 
 /// What to read from the API server.
 #[derive(Clone)]
-pub struct Direct {
+pub struct DirectSource {
     pub connection: kubernetes::Connection,
     pub table: Arc<ProviderTable>,
     pub stuck_after: SignedDuration,
@@ -39,8 +40,8 @@ pub struct Direct {
     pub namespace: Option<Text>,
 }
 
-impl Direct {
-    pub async fn start(self) -> Result<Local> {
+impl DirectSource {
+    pub async fn start(self) -> Result<LocalFleet> {
         let namespaces = self.namespace.iter().cloned().collect();
         let options = kubernetes::Options {
             limits: ReadLimits { namespaces, shared: true, secrets: true, table: self.table.clone() },
@@ -49,25 +50,21 @@ impl Direct {
             inspect_workloads: self.inspect_workloads,
         };
         let settings = Settings { stuck_after: self.stuck_after, ..Settings::default() };
-        let local = Local::new(kubernetes::start(self.connection.clone(), options, settings)?, Some(self));
+        let local =
+            LocalFleet::new(kubernetes::start(self.connection.clone(), options, settings)?, Some(self));
         local.fleet.ready().await?;
         Ok(local)
     }
 }
 
-impl Local {
-    pub fn new(Source { fleet, failure }: Source, direct: Option<Direct>) -> Self {
-        let options = api::Options {
-            reviewer: None,
-            browser: BrowserPolicy::default(),
-            max_streams_per_caller: limits::STREAMS_WITHOUT_AUTH,
-        };
+impl LocalFleet {
+    pub fn new(Source { fleet, failure }: Source, direct: Option<DirectSource>) -> Self {
         let end_with_source = async {
             terminal::tell(&format!("error: {:#}", failure.await));
             std::process::exit(1)
         };
         Self {
-            router: Api::new(fleet.clone(), options).router(),
+            router: Api::new(Service::new(fleet.clone(), None, None), BrowserPolicy::default()).router(),
             fleet,
             direct: direct.map(Box::new),
             _source: AbortOnDropHandle::new(tokio::spawn(end_with_source)),
@@ -83,16 +80,16 @@ impl Local {
         self.direct.as_ref().is_some_and(|direct| direct.namespace.is_some())
     }
 
-    pub async fn turn_to(&mut self, namespace: Option<&str>) -> Result<()> {
+    pub async fn switch_namespace(&mut self, namespace: Option<&str>) -> Result<()> {
         if let Some(direct) = self.direct.as_deref().filter(|direct| direct.namespace.is_some()) {
-            *self = Direct { namespace: namespace.map(Text::from), ..direct.clone() }.start().await?;
+            *self = DirectSource { namespace: namespace.map(Text::from), ..direct.clone() }.start().await?;
         }
         Ok(())
     }
 
     /// The namespaces with such an object, from one list by name: far less than reading them all.
-    pub async fn search(&self, target: &Target) -> Result<Vec<String>> {
-        let Some(Direct { connection, namespace: Some(namespace), .. }) = self.direct.as_deref() else {
+    pub async fn search(&self, target: &ObjectName) -> Result<Vec<String>> {
+        let Some(DirectSource { connection, namespace: Some(namespace), .. }) = self.direct.as_deref() else {
             return Ok(Vec::new());
         };
         let id = self.fleet.identify(&target.kind, namespace, &target.name.as_str().into())?;

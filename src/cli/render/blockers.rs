@@ -2,7 +2,7 @@
 
 use console::Style;
 
-use super::{BAD, BOLD, COMMAND, DIM, PLAIN, Sheet, WARNING, in_words, span, spelled, tree::Tree};
+use super::{BAD, BOLD, COMMAND, DIM, PLAIN, Printer, WARNING, in_words, span, spelled, tree::Tree};
 use crate::{
     cli::program,
     domain::answer::{Blocker, Deletion, Evidence, EvidenceSource, Remedy, Risk, command, count, named},
@@ -16,8 +16,8 @@ pub(super) fn urgency(stuck: bool) -> Style {
     if stuck { BAD } else { WARNING }
 }
 
-impl Sheet {
-    /// Worst first, as they come.
+impl Printer {
+    /// Keeps the order of the API, which is worst first.
     pub(super) fn groups<'a>(&self, blockers: &'a [Blocker]) -> Vec<Vec<&'a Blocker>> {
         if self.full {
             blockers.iter().map(|blocker| vec![blocker]).collect()
@@ -28,8 +28,11 @@ impl Sheet {
 
     /// The blockers whose evidence and remedies will be shown.
     pub fn explained<'a>(&self, deletions: &[&'a Deletion]) -> Vec<&'a Blocker> {
-        let in_full = deletions.iter().filter(|_| self.is_in_full(deletions));
-        let groups = in_full
+        if !self.is_in_full(deletions) {
+            return Vec::new();
+        }
+        let groups = deletions
+            .iter()
             .flat_map(|deletion| self.first(GROUPS_SHOWN, &self.groups(&deletion.blockers)).0.to_vec());
         groups.map(|group| group[0]).collect()
     }
@@ -137,14 +140,14 @@ impl Sheet {
             return;
         }
         self.heading(&format!("{heading} ({})", count(risks.len(), "object")));
-        self.some(RISKS_SHOWN, risks, |sheet, risk| {
+        self.some(RISKS_SHOWN, risks, |printer, risk| {
             let Risk { kind, name, message, cause, basis, .. } = risk;
-            sheet.prose(
+            printer.prose(
                 "  * ",
                 PLAIN,
                 &format!("{kind} {name}: {message} ({}, {})", spelled(cause), in_words(basis)),
             );
-            sheet.remedies(&risk.remedies);
+            printer.remedies(&risk.remedies);
         });
     }
 }

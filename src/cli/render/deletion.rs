@@ -1,12 +1,19 @@
 //! One deletion, in full or in brief.
 
-use super::{BAD, BOLD, GOOD, PLAIN, Sheet, WARNING, in_words, spelled};
+use super::{BAD, BOLD, GOOD, PLAIN, Printer, WARNING, in_words, spelled};
 use crate::domain::answer::{Deletion, DeletionState, count, named};
 
 const BRIEF_GROUPS: usize = 3;
 
 pub fn objects_left(deletion: &Deletion) -> usize {
     deletion.remaining.iter().map(|kind| kind.count).sum()
+}
+
+/// By the worst state among each one's blockers. Those without blockers come last.
+pub(super) fn sort_worst_first(deletions: &mut [&Deletion]) {
+    deletions.sort_by_key(|deletion| {
+        (deletion.blockers.is_empty(), deletion.blockers.iter().map(|blocker| blocker.state).min())
+    });
 }
 
 /// Such as `step 2 of 5 (workers)`.
@@ -16,7 +23,7 @@ pub(super) fn step(deletion: &Deletion) -> String {
     format!("step {number}({})", in_words(deletion.phase))
 }
 
-impl Sheet {
+impl Printer {
     fn deletion_title(&mut self, deletion: &Deletion) {
         let style = match deletion.state {
             DeletionState::Progressing => GOOD,
@@ -31,12 +38,13 @@ impl Sheet {
         ]);
     }
 
-    /// Whoever calls this says whether the answer is stale.
+    /// Does not say whether the answer is stale; the caller does.
     pub(super) fn deletion(&mut self, deletion: &Deletion) {
         self.deletion_title(deletion);
-        // The other lines sum up the blockers, which follow.
-        let lines = if deletion.blockers.is_empty() { usize::MAX } else { 1 };
-        deletion.message.lines().take(lines).for_each(|line| self.prose("", PLAIN, line));
+        // With blockers, the message's other lines would only repeat what follows.
+        let message =
+            if deletion.blockers.is_empty() { &deletion.message } else { &deletion.message_parts.headline };
+        self.prose("", PLAIN, message);
         let remaining: Vec<_> = deletion.remaining.iter().map(|kind| count(kind.count, &kind.kind)).collect();
         self.prose("Still to go: ", PLAIN, &remaining.join(", "));
         if !deletion.blockers.is_empty() {
@@ -58,13 +66,13 @@ impl Sheet {
         if deletion.blockers.is_empty() {
             self.prose("  ", PLAIN, &deletion.message);
         }
-        self.some(BRIEF_GROUPS, &self.groups(&deletion.blockers), |sheet, group| {
+        self.some(BRIEF_GROUPS, &self.groups(&deletion.blockers), |printer, group| {
             let names = named(&group[0].kind, group.iter().map(|blocker| blocker.name.as_str()));
-            sheet.prose("  * ", PLAIN, &format!("{names}: {}", group[0].message));
+            printer.prose("  * ", PLAIN, &format!("{names}: {}", group[0].message));
         });
     }
 
-    /// One is explained in full. Of several, the reader picks one.
+    /// A single deletion is explained in full. Several get a few lines each, unless --full is given.
     pub(super) fn is_in_full(&self, deletions: &[&Deletion]) -> bool {
         self.full || deletions.len() <= 1
     }
@@ -74,8 +82,7 @@ impl Sheet {
         if self.is_in_full(&deletions) {
             return deletions.iter().for_each(|deletion| self.deletion(deletion));
         }
-        deletions
-            .sort_by_key(|deletion| (deletion.state != DeletionState::Stuck, deletion.blockers.is_empty()));
+        sort_worst_first(&mut deletions);
         deletions.iter().for_each(|deletion| self.deletion_in_brief(deletion));
         let worst = &deletions[0].target;
         self.gap();

@@ -2,7 +2,7 @@
 
 use console::Style;
 
-use super::{BAD, BOLD, DIM, GOOD, PLAIN, Sheet, WARNING, spelled};
+use super::{BAD, BOLD, DIM, GOOD, PLAIN, Printer, WARNING, spelled};
 use crate::domain::answer::{Cluster, Leftover, Leftovers, ObjectStatus, Verdict, count, one_line};
 
 const LEFTOVERS_SHOWN: usize = 30;
@@ -15,7 +15,7 @@ fn style_of(verdict: Verdict) -> Style {
     }
 }
 
-impl Sheet {
+impl Printer {
     pub fn cluster(&mut self, cluster: &Cluster) {
         self.staleness(cluster.stale_since);
         if let Some(deletion) = &cluster.deleting {
@@ -69,11 +69,11 @@ impl Sheet {
     }
 
     pub(super) fn left_behind(&mut self, objects: &[Leftover]) {
-        self.some(LEFTOVERS_SHOWN, objects, |sheet, leftover| {
+        self.some(LEFTOVERS_SHOWN, objects, |printer, leftover| {
             let state = leftover
                 .deleting_since
-                .map_or("not being deleted".into(), |since| format!("deleting for {}", sheet.age(since)));
-            sheet.write(&[(PLAIN, &format!("  {}", leftover.object)), (DIM, &format!(" ({state})"))]);
+                .map_or("not being deleted".into(), |since| format!("deleting for {}", printer.age(since)));
+            printer.write(&[(PLAIN, &format!("  {}", leftover.object)), (DIM, &format!(" ({state})"))]);
         });
     }
 }

@@ -1,21 +1,23 @@
 //! Every deletion, what they have in common, and what Clusters have left behind.
 
-use super::{BOLD, PLAIN, Sheet, WARNING, blockers::urgency, in_words, place, spelled};
+use super::{
+    BOLD, PLAIN, Printer, WARNING, blockers::urgency, deletion::sort_worst_first, in_words, place, spelled,
+};
 use crate::{
     cli::why::Overview,
-    domain::answer::{CommonCause, DeletionState, count, named},
+    domain::answer::{CommonCause, count, named},
 };
 
 const CAUSES_SHOWN: usize = 5;
 const GAPS_SHOWN: usize = 3;
 
-impl Sheet {
+impl Printer {
     pub fn overview(&mut self, overview: &Overview, namespace: Option<&str>) {
         let page = &overview.deletions;
         self.staleness(page.stale_since);
         if !page.gaps.is_empty() {
             self.prose("", WARNING, "INCOMPLETE: deletions of these kinds cannot be seen.");
-            self.some(GAPS_SHOWN, &page.gaps, |sheet, gap| sheet.prose("  * ", PLAIN, gap));
+            self.some(GAPS_SHOWN, &page.gaps, |printer, gap| printer.prose("  * ", PLAIN, gap));
             self.gap();
         }
         if page.items.is_empty() {
@@ -23,11 +25,11 @@ impl Sheet {
             let hint = if namespace.is_some() { "; -A looks in all namespaces" } else { "" };
             self.prose("", PLAIN, &format!("No deletion is {seen} in {}{hint}.", place(namespace)));
         } else if page.items.len() > 1 {
-            use DeletionState::{Progressing, Stuck, Unknown, Waiting};
-            let states = [Stuck, Unknown, Waiting, Progressing].into_iter().filter_map(|state| {
-                let number = page.items.iter().filter(|deletion| deletion.state == state).count();
-                (number > 0).then(|| format!("{number} {}", in_words(state)))
-            });
+            let mut deletions: Vec<_> = page.items.iter().map(AsRef::as_ref).collect();
+            sort_worst_first(&mut deletions);
+            let states = deletions
+                .chunk_by(|a, b| a.state == b.state)
+                .map(|alike| format!("{} {}", alike.len(), in_words(alike[0].state)));
             self.prose(
                 "",
                 BOLD,
@@ -69,19 +71,19 @@ impl Sheet {
         if !shared.is_empty() {
             self.heading("Common causes");
         }
-        self.some(CAUSES_SHOWN, &shared, |sheet, cause| {
+        self.some(CAUSES_SHOWN, &shared, |printer, cause| {
             let held = count(cause.deletions.len(), "deletion");
             let title = format!(
                 "{} holds {held}, for up to {}: {}",
                 spelled(cause.cause),
-                sheet.age(cause.since),
+                printer.age(cause.since),
                 cause.culprit
             );
-            sheet.prose("  * ", urgency(cause.stuck), &title);
+            printer.prose("  * ", urgency(cause.stuck), &title);
             let targets: Vec<_> = cause.deletions.iter().map(|target| target.qualified()).collect();
-            sheet.prose("    ", PLAIN, &named("Target", targets.iter().map(String::as_str)));
-            // The later ones are for one object, and carry risks.
-            sheet.remedies(cause.example.remedies.get(..1).unwrap_or_default());
+            printer.prose("    ", PLAIN, &named("Target", targets.iter().map(String::as_str)));
+            // Only the first remedy applies to all of them. The others are for one object, and carry risks.
+            printer.remedies(cause.example.remedies.get(..1).unwrap_or_default());
         });
     }
 }

@@ -2,7 +2,7 @@
 
 use console::measure_text_width;
 
-use super::{BAD, BOLD, GOOD, PLAIN, Sheet, WARNING, in_words};
+use super::{BAD, BOLD, GOOD, PLAIN, Printer, WARNING, in_words};
 use crate::domain::answer::{Provider, count};
 
 const BLOCKED_SHOWN: usize = 10;
@@ -23,7 +23,7 @@ fn row(provider: &Provider) -> [String; 6] {
     ]
 }
 
-impl Sheet {
+impl Printer {
     pub fn providers(&mut self, providers: &[Provider]) {
         self.staleness(providers.iter().filter_map(|provider| provider.stale_since).min());
         if providers.is_empty() {

@@ -2,7 +2,7 @@
 
 use console::Style;
 
-use super::{DIM, PLAIN, Sheet};
+use super::{DIM, PLAIN, Printer};
 use crate::domain::object::ObjectRef;
 
 #[derive(Default)]
@@ -26,7 +26,7 @@ impl<'a> Tree<'a> {
     }
 }
 
-impl Sheet {
+impl Printer {
     /// The top level has no guides.
     pub(super) fn tree(&mut self, tree: &Tree, guides: Option<&str>) {
         for (at, (id, child)) in tree.children.iter().enumerate() {

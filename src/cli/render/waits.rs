@@ -1,6 +1,6 @@
 //! How a wait stands, and how it has ended.
 
-use super::{BAD, GOOD, PLAIN, Sheet, deletion, objects_left, spelled};
+use super::{BAD, GOOD, PLAIN, Printer, deletion, objects_left, spelled};
 use crate::{
     domain::answer::{count, named},
     fleet::{WaitOutcome, WaitUpdate},
@@ -29,7 +29,7 @@ pub fn wait_message(update: &WaitUpdate) -> String {
     format!("{}\n* {}", update.message, named("Leftover", names.iter().map(String::as_str)))
 }
 
-impl Sheet {
+impl Printer {
     pub fn wait_result(&mut self, update: &WaitUpdate) {
         let (style, verdict) = match update.outcome {
             WaitOutcome::Met => (GOOD, "Done"),
@@ -37,7 +37,7 @@ impl Sheet {
             WaitOutcome::Stuck => (BAD, "Stuck"),
             WaitOutcome::CannotTell | WaitOutcome::Waiting => (BAD, "Cannot tell"),
         };
-        let deletion = update.deleting.as_ref().filter(|_| update.outcome != WaitOutcome::Met);
+        let deletion = if update.outcome == WaitOutcome::Met { None } else { update.deleting.as_ref() };
         let message = match deletion {
             Some(deletion) if deletion.message == update.message => {
                 &format!("{} still existed when last seen", update.object)

@@ -1,13 +1,13 @@
 //! What the workload cluster shows of a drain or a volume wait.
 
-use super::{PLAIN, Sheet, WARNING, in_words};
+use super::{PLAIN, Printer, WARNING, in_words};
 use crate::domain::answer::{
     AttachedVolumes, BudgetState, Workload, WorkloadPod, WorkloadPodReason, WorkloadState,
 };
 
 const LINES_SHOWN: usize = 20;
 
-impl Sheet {
+impl Printer {
     pub(super) fn workload(&mut self, workload: &Workload) {
         let style = match workload.state {
             // Most users may not read a cluster's kubeconfig, and the diagnosis stands without it.
@@ -20,7 +20,7 @@ impl Sheet {
         let volumes = workload.volumes.iter().flat_map(volumes);
         let lines: Vec<_> =
             workload.disruption_budgets.iter().map(budget).chain(pods).chain(volumes).collect();
-        self.some(LINES_SHOWN, &lines, |sheet, line| sheet.prose("              - ", PLAIN, line));
+        self.some(LINES_SHOWN, &lines, |printer, line| printer.prose("              - ", PLAIN, line));
     }
 }
 

@@ -1,36 +1,22 @@
-//! Reads the REST API's server-sent events, each of which has one line of JSON.
+//! Reads the REST API's server-sent events, whose data is JSON.
 
 use anyhow::{Result, anyhow};
-use async_stream::try_stream;
 use axum::body::Body;
 use futures::{Stream, TryStreamExt};
 use serde::de::DeserializeOwned;
+use sse_stream::SseStream;
 
 use crate::{api::Problem, cli::backend::parse, fleet::Code};
 
-/// An `error` event always reads as a reason to ask again: if it is a refusal, that request is refused too.
+/// Every `error` event gets the code RESUBSCRIBE. If access has ended, the next request is refused.
 pub fn read<T: DeserializeOwned>(body: Body) -> impl Stream<Item = Result<T>> {
-    let mut chunks = body
-        .into_data_stream()
-        .map_err(|error| anyhow!("the connection was lost: {}", anyhow!(error).root_cause()));
-    try_stream! {
-        let (mut line, mut is_error) = (Vec::new(), false);
-        while let Some(chunk) = chunks.try_next().await? {
-            for piece in chunk.split_inclusive(|&byte| byte == b'\n') {
-                line.extend_from_slice(piece);
-                if !line.ends_with(b"\n") {
-                    continue;
-                }
-                if let Some(name) = line.strip_prefix(b"event:") {
-                    is_error = name.trim_ascii() == b"error";
-                } else if let Some(json) = line.strip_prefix(b"data:") {
-                    if is_error {
-                        Err(Code::Resubscribe.because(parse::<Problem>(json)?.detail))?;
-                    }
-                    yield parse(json)?;
-                }
-                line.clear();
+    SseStream::new(body)
+        .map_err(|error| anyhow!("the connection was lost: {}", anyhow!(error).root_cause()))
+        .try_filter_map(async |event| {
+            let Some(json) = event.data else { return Ok(None) };
+            if event.event.as_deref() == Some("error") {
+                return Err(Code::Resubscribe.because(parse::<Problem>(json.as_bytes())?.detail).into());
             }
-        }
-    }
+            parse(json.as_bytes()).map(Some)
+        })
 }

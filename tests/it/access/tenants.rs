@@ -11,7 +11,7 @@ use http::{Method, header};
 use serde_json::{Value, json};
 
 use super::{cluster, deleting, guarded, machine, may, tenant};
-use crate::support::{Client, Flavour, GraphqlSocket, Reply, Sse, eventually, eventually_eq};
+use crate::support::{Client, Flavour, GraphqlSocket, Reply, Sse, eventually_eq};
 
 /// It sorts before the tenant's own, so whatever shows it does so in its first message.
 const ALIEN: &str = "access-alien";
@@ -25,6 +25,7 @@ const ROWS: &[(&str, &[&str])] = &[
     ("query clusters", &[r#"(namespace: "{namespace}") { totalCount }"#, "{ totalCount gaps nodes { uid } }", "(first: 1) { pageInfo { hasNextPage endCursor } }", r#"(after: "YS9h", deleting: true) { totalCount nodes { uid } }"#]),
     ("query deletions", &[r#"(namespace: "{namespace}") { totalCount }"#, "{ totalCount nodes { message } }", r#"(cluster: "prod") { totalCount }"#]),
     ("query object", &[r#"(namespace: "{namespace}", kind: "Machine", name: "secret") { uid }"#, r#"(kind: "Machine", name: "secret") { uid }"#, r#"(kind: "clusters", name: "prod") { uid }"#]),
+    ("query explain", &[r#"(namespace: "{namespace}", name: "lost") { doubt }"#, r#"(name: "lost") { leftovers { totalCount } }"#, r#"(name: "prod") { cluster { uid } }"#, r#"(kind: "Machine", name: "secret") { member { uid } }"#]),
     ("query leftovers", &[r#"(namespace: "{namespace}") { totalCount }"#, "{ totalCount nodes { cluster } }", r#"(cluster: "lost") { totalCount }"#]),
     ("query commonCauses", &[r#"(namespace: "{namespace}") { culprit }"#, "{ culprit blockerCount deletions { namespace } }"]),
     ("query summary", &[r#"(namespace: "{namespace}") { leftovers }"#, "{ leftovers gaps clusters { total } deletions { total } }"]),
@@ -44,6 +45,7 @@ const ROWS: &[(&str, &[&str])] = &[
     ("/api/v1/coverage", &["?namespace={namespace}", ""]),
     ("/api/v1/providers", &[""]),
     ("/api/v1/snapshot", &["?namespace={namespace}", "?namespace={namespace}&cluster=prod", ""]),
+    ("/api/v1/explain", &["?namespace={namespace}&name=prod", "?namespace={namespace}&kind=Machine&name=secret", "?name=prod", "?name=lost", "?kind=Machine&name=secret"]),
     ("/api/v1/objects", &["?kind=Cluster&name=prod", "?kind=Cluster&name=lost", "?kind=Machine&name=secret"]),
     ("/api/v1/watch", &["?namespace={namespace}", "?namespace={namespace}&cluster=prod", "?namespace={namespace}&feed=clusters", "?namespace={namespace}&feed=deletions", "", "?feed=clusters", "?feed=deletions", "?feed=providers"]),
     ("/api/v1/namespaces/{namespace}/clusters/{name}", &[""]),
@@ -191,20 +193,15 @@ async fn a_tenant_gets_the_same_answers_whatever_is_in_another_namespace() {
     {
         assert_eq!(answer.await.status, 401, "{ask:?}");
     }
-    // A leak differs every time; a watch that a loaded machine has interrupted only once.
-    let (with, of_admin) = eventually("equal answers", async || {
-        server.remove(&aliens).await;
-        until_the_admin_counts(json!([0, 0, null])).await;
-        let without = first_answers(&tenant, &asks).await;
-        server.load(&aliens).await;
-        until_the_admin_counts(json!([2, 1, "malformed"])).await;
-        let with = first_answers(&tenant, &asks).await;
-        match (0..asks.len()).find(|&at| with[at] != without[at]) {
-            Some(at) => Err(format!("{:?}\n{}\n{}", asks[at], without[at], with[at])),
-            None => Ok((with, first_answers(&admin, &asks).await)),
-        }
-    })
-    .await;
+    server.remove(&aliens).await;
+    until_the_admin_counts(json!([0, 0, null])).await;
+    let without = first_answers(&tenant, &asks).await;
+    server.load(&aliens).await;
+    until_the_admin_counts(json!([2, 1, "malformed"])).await;
+    let (with, of_admin) = (first_answers(&tenant, &asks).await, first_answers(&admin, &asks).await);
+    for ((ask, with), without) in asks.iter().zip(&with).zip(&without) {
+        assert_eq!(with, without, "{ask:?}");
+    }
     for ((ask, answer), of_admin) in asks.iter().zip(&with).zip(&of_admin) {
         assert_eq!(answer.contains(r#""code":"FORBIDDEN""#), ask.is_forbidden(), "{ask:?}: {answer}");
         assert!(ask.text.contains(ALIEN) || !answer.contains(ALIEN), "{ask:?}: {answer}");

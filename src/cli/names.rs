@@ -4,39 +4,40 @@ use std::{fmt, str::FromStr};
 
 use clap::Args;
 
-use crate::domain::answer::named;
+use crate::{domain::answer::named, fleet, service::check_name};
 
 /// `[KIND/]NAME`
 #[derive(Clone)]
-pub struct Target {
+pub struct ObjectName {
     /// As kubectl takes it.
     pub kind: String,
     pub name: String,
 }
 
-impl FromStr for Target {
+impl FromStr for ObjectName {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (kind, object) = text.split_once('/').unwrap_or(("Cluster", text));
+        let (kind, name) = text.split_once('/').unwrap_or(("Cluster", text));
         let is_cluster = matches!(
             kind.to_lowercase().trim_end_matches(".cluster.x-k8s.io"),
             "cluster" | "clusters" | "cl"
         );
-        let parts =
-            name(if is_cluster { "Cluster" } else { kind }).and_then(|kind| Ok((kind, name(object)?)));
-        let (kind, name) = parts.or(Err("write NAME or KIND/NAME, such as prod or machine/prod-x7k2p"))?;
-        Ok(Self { kind, name })
+        let kind = if is_cluster { "Cluster" } else { kind };
+        if check_name("kind", kind).and(check_name("name", name)).is_err() {
+            return Err("write NAME or KIND/NAME, such as prod or machine/prod-x7k2p");
+        }
+        Ok(Self { kind: kind.into(), name: name.into() })
     }
 }
 
-impl fmt::Display for Target {
+impl fmt::Display for ObjectName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.kind, self.name)
     }
 }
 
-impl Target {
+impl ObjectName {
     /// The name, if it is a Cluster's.
     pub fn cluster(&self) -> Option<&str> {
         (self.kind == "Cluster").then_some(&self.name)
@@ -53,7 +54,7 @@ impl Target {
         namespaces.pop().ok_or_else(|| anyhow::anyhow!("there is no {self} in any namespace"))
     }
 
-    /// Where REST has it.
+    /// Its path in the REST API.
     pub fn path(&self, namespace: &str) -> String {
         match self.cluster() {
             Some(name) => format!("namespaces/{namespace}/clusters/{name}"),
@@ -62,20 +63,14 @@ impl Target {
     }
 }
 
-/// Names go into paths as they are. One that no object can have, such as an empty variable, would be "gone".
-pub fn name(text: &str) -> Result<String, &'static str> {
-    let is_name = text.starts_with(|first: char| first.is_ascii_alphanumeric())
-        && text.len() <= 253
-        && text.chars().all(|character| character.is_ascii_alphanumeric() || "-.".contains(character));
-    is_name
-        .then(|| text.into())
-        .ok_or("a name has letters, digits, - and ., and starts with a letter or digit")
+pub fn namespace(text: &str) -> fleet::Result<String> {
+    check_name("namespace", text).map(|()| text.into())
 }
 
 #[derive(Args)]
 pub struct Namespaces {
     /// The namespace [default: the kubeconfig context's; in files, all]
-    #[arg(long, short, value_parser = name)]
+    #[arg(long, short, value_parser = namespace)]
     pub namespace: Option<String>,
     /// Look in all namespaces
     #[arg(long, short = 'A', conflicts_with = "namespace")]

@@ -1,27 +1,24 @@
-//! Asks Kubernetes who a caller is and what they may read. Any doubt is a refusal.
+//! Asks Kubernetes who a caller is and what they may read. If it cannot say, the caller is refused.
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use k8s_openapi::api::{
     authentication::v1::{TokenReview, TokenReviewSpec},
-    authorization::v1::{ResourceAttributes, SubjectAccessReview, SubjectAccessReviewSpec},
+    authorization::v1::{SubjectAccessReview, SubjectAccessReviewSpec},
 };
 use kube::{Api, Client, api::PostParams};
 use moka::future::Cache;
 use ring::digest::{SHA256, digest};
 use tokio::{sync::Semaphore, time::timeout};
 
-use super::limits;
-use crate::{
-    domain::object::{CORE_GROUP, ObjectRef, Text},
-    fleet::{Code, Error, Result},
-};
+use super::permission::Permission;
+use crate::fleet::{Code, Result};
 
 /// As long as Kubernetes' own delegating servers keep an answer.
 const CACHE_TIME: Duration = Duration::from_secs(10);
 const CACHE_ENTRIES: u64 = 50_000;
 const DEADLINE: Duration = Duration::from_secs(5);
-/// So that a flood of made-up tokens is not passed on to the API server at full force.
+/// Keeps a flood of made-up tokens from overloading the API server.
 const CONCURRENT_REVIEWS: usize = 16;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -30,72 +27,6 @@ pub struct Identity {
     uid: Option<String>,
     groups: Option<Vec<String>>,
     extra: Option<BTreeMap<String, Vec<String>>>,
-}
-
-/// The RBAC permissions that our answers are mapped to.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Permission {
-    /// In one namespace, or in all.
-    ListClusters(Option<Text>),
-    GetCluster {
-        namespace: Text,
-        name: Text,
-    },
-    /// Provider health is made of Deployments.
-    ListDeployments,
-    /// Findings from inside a workload cluster are for those who could open it themselves.
-    GetSecret(ObjectRef),
-}
-
-impl Permission {
-    fn attributes(&self) -> ResourceAttributes {
-        let (verb, group, resource, namespace, name) = match self {
-            Self::ListClusters(namespace) => ("list", CORE_GROUP, "clusters", namespace.as_ref(), None),
-            Self::GetCluster { namespace, name } => {
-                ("get", CORE_GROUP, "clusters", Some(namespace), Some(name.to_string()))
-            }
-            Self::GetSecret(id) => ("get", "", "secrets", id.namespace.as_ref(), Some(id.name.to_string())),
-            Self::ListDeployments => ("list", "apps", "deployments", None, None),
-        };
-        ResourceAttributes {
-            verb: Some(verb.into()),
-            group: Some(group.into()),
-            resource: Some(resource.into()),
-            namespace: namespace.map(ToString::to_string),
-            name,
-            ..ResourceAttributes::default()
-        }
-    }
-
-    pub fn check_names(&self) -> Result<()> {
-        match self {
-            Self::ListClusters(Some(namespace)) => check_name("namespace", namespace),
-            Self::ListClusters(None) | Self::ListDeployments | Self::GetSecret(_) => Ok(()),
-            Self::GetCluster { namespace, name } => {
-                check_name("namespace", namespace).and(check_name("name", name))
-            }
-        }
-    }
-
-    /// Says what is needed, in words that do not depend on what exists.
-    pub fn refusal(&self) -> Error {
-        let ResourceAttributes { verb, group, resource, namespace, name, .. } = self.attributes();
-        let resource = format!("{}.{}", resource.unwrap_or_default(), group.unwrap_or_default());
-        let name = name.map_or(String::new(), |name| format!(" {name}"));
-        let place = namespace.map_or("all namespaces".into(), |namespace| format!("namespace {namespace}"));
-        let (verb, resource) = (verb.unwrap_or_default(), resource.trim_end_matches('.'));
-        Code::Forbidden.because(format!("this needs the permission to {verb} {resource}{name} in {place}"))
-    }
-}
-
-/// A name becomes a cache key and part of a URL on the API server. An empty one would mean "all" in
-/// a review, and in a wait it is an unset variable that must not read as "gone".
-pub fn check_name(what: &str, name: &str) -> Result<()> {
-    let is_name = !matches!(name, "" | "." | "..")
-        && name.len() <= limits::NAME_BYTES
-        && !name.contains(['/', '%', '?', '#']);
-    let rule = || format!("the {what} must have 1 to {} bytes, and none of / % ? #", limits::NAME_BYTES);
-    if is_name { Ok(()) } else { Err(Code::BadRequest.because(rule())) }
 }
 
 /// TokenReviews and SubjectAccessReviews, cached briefly.
@@ -138,7 +69,7 @@ impl Reviewer {
     }
 
     async fn review_token(&self, token: &str) -> Result<Option<Arc<Identity>>> {
-        let audiences = Some(self.audiences.clone()).filter(|audiences| !audiences.is_empty());
+        let audiences = (!self.audiences.is_empty()).then(|| self.audiences.clone());
         let review = TokenReview {
             spec: TokenReviewSpec { token: token.to_string().into(), audiences },
             ..TokenReview::default()
@@ -151,8 +82,10 @@ impl Reviewer {
         // An authenticator that knows nothing of audiences accepts a token that was meant for someone else.
         let for_us = self.audiences.is_empty()
             || status.audiences.iter().flatten().any(|audience| self.audiences.contains(audience));
-        let user = status.user.filter(|_| for_us && status.authenticated == Some(true));
-        Ok(user.and_then(|user| {
+        if !for_us || status.authenticated != Some(true) {
+            return Ok(None);
+        }
+        Ok(status.user.and_then(|user| {
             Some(Arc::new(Identity {
                 name: user.username?,
                 uid: user.uid,

@@ -22,10 +22,10 @@ use crate::{
     fleet::{Code, Error, Result},
 };
 
-/// Of the queries' text. A parsed document takes about fifty times as much.
+/// The cache's size, counted in query text. A parsed document takes about fifty times as much.
 const CACHE_BYTES: u64 = 256 << 10;
 
-pub struct Guard {
+pub struct QueryChecker {
     checked_by_text: Cache<String, Arc<Checked>>,
 }
 
@@ -35,23 +35,23 @@ struct Checked {
 }
 
 /// What the executor needs to know of an operation.
-pub struct Shape {
+pub struct OperationShape {
     /// How often its most repeated field is selected.
     pub repeats: usize,
     /// Its root field, if it is a subscription.
     pub subscription: Option<Name>,
 }
 
-impl Default for Guard {
+impl Default for QueryChecker {
     fn default() -> Self {
         let weigh = |text: &String, _: &Arc<Checked>| text.len().max(256) as u32;
         Self { checked_by_text: Cache::builder().max_capacity(CACHE_BYTES).weigher(weigh).build() }
     }
 }
 
-impl Guard {
+impl QueryChecker {
     /// Checks the request, and gives it its parsed document.
-    pub fn admit(&self, request: &mut Request) -> Result<Shape, ServerError> {
+    pub fn admit(&self, request: &mut Request) -> Result<OperationShape, ServerError> {
         let checked = match self.checked_by_text.get(&request.query) {
             Some(checked) => checked,
             None => {
@@ -64,7 +64,7 @@ impl Guard {
             (DocumentOperations::Multiple(operations), Some(name)) => operations.get(name.as_str()),
             (operations, _) => operations.iter().next().map(|(_, operation)| operation),
         };
-        let mut shape = Shape { repeats: checked.repeats, subscription: None };
+        let mut shape = OperationShape { repeats: checked.repeats, subscription: None };
         let given = std::mem::take(&mut request.variables);
         if let Some(operation) = operation {
             shape.subscription = subscription_field(&operation.node).map_err(server_error)?;
@@ -75,7 +75,7 @@ impl Guard {
     }
 }
 
-/// The library would run several root fields, and silently ignore a fragment.
+/// Requires one plain root field. The library would run several, and silently ignore a fragment.
 fn subscription_field(operation: &OperationDefinition) -> Result<Option<Name>> {
     match &operation.selection_set.node.items[..] {
         _ if operation.ty != OperationType::Subscription => Ok(None),
@@ -176,7 +176,7 @@ impl<'a> Expansion<'a> {
             self.selection_set(document, &operation.node.selection_set.node, 0)?;
             repeats = self.repeats_by_path.drain().map(|(_, count)| count).fold(repeats, usize::max);
         }
-        // The library would expand these too before it refuses them.
+        // The library refuses unused fragments too, but only after expanding them, which can be slow.
         match document.fragments.keys().filter(|name| !self.used_fragments.contains(name)).min() {
             Some(name) => Err(Code::BadRequest.because(format!("the fragment {name} is never used"))),
             None => Ok(repeats),

@@ -1,4 +1,4 @@
-//! A running service, and the token that it is shown.
+//! The client of a running service, and the token that it sends.
 
 use std::{net::IpAddr, path::PathBuf, time::Duration};
 
@@ -49,7 +49,7 @@ fn url(text: &str) -> Result<Url, &'static str> {
     url.ok_or("write the service's address alone, such as https://capi-status.example.com")
 }
 
-pub struct Service {
+pub struct ServiceClient {
     client: reqwest::Client,
     url: Url,
     token: Option<Token>,
@@ -62,7 +62,7 @@ enum Token {
     Kubeconfig(AuthLayer),
 }
 
-impl Service {
+impl ServiceClient {
     pub async fn new(url: &Url, arguments: &ServiceArguments, kube: &KubeArguments) -> Result<Self> {
         let token = match &arguments.token_file {
             Some(path) => Some(Token::File(path.clone())),
