@@ -1,46 +1,240 @@
-// The parts of schema.graphql that queries.js selects.
+// Generated from schema.graphql and queries.js by: npm run --prefix web generate
 
-type Time = string;
-export type Verdict = "FINE" | "BUSY" | "UNKNOWN" | "PROBLEM";
+export type Basis = "OBSERVED" | "INFERRED";
+export type BlockerState = "STUCK" | "UNKNOWN" | "WAITING";
+export type Cause =
+  | "NOT_VISIBLE"
+  | "PAUSED"
+  | "ORPHANED"
+  | "MISSING_REFERENCE"
+  | "CONTROLLER_UNAVAILABLE"
+  | "LIFECYCLE_HOOK"
+  | "DRAIN"
+  | "VOLUME_DETACH"
+  | "PROVIDER_ERROR"
+  | "FOREIGN_FINALIZER"
+  | "NO_PROGRESS";
+export type ClusterStatus = "STUCK" | "PROBLEM" | "UNKNOWN" | "WAITING" | "DELETING" | "BUSY" | "FINE";
+export type ConditionStatus = "TRUE" | "FALSE" | "UNKNOWN";
 export type DeletionState = "PROGRESSING" | "WAITING" | "STUCK" | "UNKNOWN";
-export type Freshness = { staleSince: Time | null; gaps?: string[] };
-export type Ref = { apiGroup: string; kind: string; namespace: string | null; name: string };
-export type NameList = { names: string[]; omitted: number };
-export type Clock = { startedAt: Time | null; timeoutSeconds: number | null; expiresAt: Time | null };
-export type Remedy = { description: string; command: string | null; risk: string | null };
-export type Risk = Ref & { cause: string; message: string; remedies: Remedy[] };
+export type EvidenceSource = "CONDITION" | "EVENT" | "FIELD" | "FINALIZER" | "ANNOTATION" | "LOOKUP" | "FINDING";
+export type Installer = "TURTLES" | "OPERATOR" | "CLUSTERCTL" | "MANIFESTS";
+export type Phase =
+  | "BEFORE_DELETE_HOOK"
+  | "WORKERS"
+  | "CONTROL_PLANE"
+  | "MACHINE_SETS"
+  | "MACHINES"
+  | "PRE_DRAIN_HOOK"
+  | "DRAIN"
+  | "VOLUME_DETACH"
+  | "PRE_TERMINATE_HOOK"
+  | "INFRASTRUCTURE"
+  | "BOOTSTRAP"
+  | "DEPENDENTS"
+  | "CLEANUP"
+  | "FINALIZERS";
+export type PodReason = "TERMINATING" | "DISRUPTION_BUDGET" | "EVICTION_FAILED" | "WAITING_FOR_COMPLETION" | "QUEUED";
+export type Verdict = "FINE" | "BUSY" | "UNKNOWN" | "PROBLEM";
+export type WorkloadPodReason =
+  | "DISRUPTION_BUDGET"
+  | "SEVERAL_BUDGETS"
+  | "TERMINATING"
+  | "WAITING_FOR_COMPLETION"
+  | "EVICTABLE"
+  | "QUEUED"
+  | "SKIPPED";
 
-export interface Condition {
+export type Blocker = {
+  apiGroup: string;
+  kind: string;
+  namespace: string | null;
+  name: string;
+  cause: Cause;
+  culprit: string | null;
+  message: string;
+  since: string;
+  state: BlockerState;
+  stuckAt: string | null;
+  basis: Basis;
+  prevention: string | null;
+  docs: string;
+  path: Ref[];
+  evidence: {
+    source: EvidenceSource;
+    object: { kind: string; name: string };
+    name: string;
+    detail: string;
+    time: string | null;
+  }[];
+  remedies: Remedy[];
+  drain: Drain | null;
+  volumes: Volumes | null;
+};
+
+export type Clock = { startedAt: string | null; timeoutSeconds: number | null; expiresAt: string | null };
+
+export type Cluster = {
+  namespace: string;
+  name: string;
+  status: ClusterStatus;
+  createdAt: string | null;
+  paused: boolean;
+  machineCount: number;
+  staleSince: string | null;
+  health: { verdict: Verdict; messageParts: Message };
+  topology: { class: string } | null;
+  conditions: Condition[];
+  controlPlane: { kind: string; name: string; available: boolean | null; conditions: Condition[] } | null;
+  deleting: Deletion | null;
+  memberDeletions: Deletion[];
+  deletionRisks: Risk[];
+  tree: Member[];
+};
+
+export type ClusterBrief = {
+  namespace: string;
+  name: string;
+  machineCount: number;
+  status: ClusterStatus;
+  statusReason: { since: string | null; phase: Phase | null; messageParts: Message };
+};
+
+export type CommonCause = {
+  cause: Cause;
+  culprit: string;
+  stuck: boolean;
+  since: string;
+  blockerCount: number;
+  deletions: Ref[];
+  example: Blocker;
+};
+
+export type Condition = {
   type: string;
-  status: string;
+  status: ConditionStatus;
   reason: string | null;
   message: string | null;
-  lastTransitionTime: Time | null;
+  lastTransitionTime: string | null;
   stale: boolean;
   verdict: Verdict;
   deprecated: string | null;
-}
+};
 
-export interface Drain {
+export type Deletion = DeletionBrief & {
+  stuckSince: string | null;
+  phases: Phase[];
+  remaining: { kind: string; count: number }[];
+  waitingOn: Ref[];
+  blockers: Blocker[];
+  upcoming: Risk[];
+};
+
+export type DeletionBrief = {
+  target: Ref;
+  cluster: string | null;
+  state: DeletionState;
+  since: string;
+  phase: Phase;
+  messageParts: Message;
+};
+
+export type Drain = {
   clock: Clock;
   otherLines: string[];
-  pods: { reason: string; message: string; pods: NameList }[];
+  pods: { reason: PodReason; message: string; pods: NameList }[];
   disruptionBudgets: { namespace: string; name: string; needsHealthy: number | null; hasHealthy: number | null }[];
-}
+};
 
-export interface Volumes {
+export type Explanation = {
+  cluster: { uid: string } | null;
+  leftovers: { nodes: Leftovers[] } | null;
+  doubt: string | null;
+};
+
+export type Leftovers = {
+  namespace: string;
+  cluster: string;
+  objects: { object: Ref; deletingSince: string | null }[];
+  deletions: DeletionBrief[];
+};
+
+export type LeftoversPage = { totalCount: number; staleSince: string | null; gaps: string[]; nodes: Leftovers[] };
+
+export type Member = {
+  apiGroup: string;
+  kind: string;
+  namespace: string;
+  name: string;
+  depth: number;
+  deletingSince: string | null;
+  paused: boolean;
+};
+
+export type Message = { headline: string; reasons: { subject: string; text: string }[]; omitted: number };
+
+export type NameList = { names: string[]; omitted: number };
+
+export type ObjectStatus = {
+  apiGroup: string;
+  kind: string;
+  namespace: string;
+  name: string;
+  cluster: string | null;
+  createdAt: string | null;
+  paused: boolean;
+  phase: string | null;
+  nodeName: string | null;
+  finalizers: string[];
+  staleSince: string | null;
+  conditions: Condition[];
+  deleting: Deletion | null;
+};
+
+export type Provider = {
+  name: string;
+  namespace: string | null;
+  healthy: boolean | null;
+  message: string;
+  staleSince: string | null;
+  installer: Installer;
+  installedVersion: string | null;
+  wantedVersion: string | null;
+  reportedReady: ConditionStatus | null;
+  disagrees: boolean;
+  deployments: { name: string; wantedReplicas: number; availableReplicas: number }[];
+  blockedDeletions: Ref[];
+};
+
+export type Ref = { apiGroup: string; kind: string; namespace: string | null; name: string };
+
+export type Remedy = { description: string; command: string | null; risk: string | null };
+
+export type Risk = {
+  apiGroup: string;
+  kind: string;
+  namespace: string | null;
+  name: string;
+  cause: Cause;
+  message: string;
+  remedies: Remedy[];
+};
+
+export type Summary = { leftovers: number; staleSince: string | null; gaps: string[] };
+
+export type Volumes = {
   clock: Clock;
   otherLines: string[];
   claims: NameList;
   unclaimedVolumes: NameList;
   unmatchedNodeVolumes: NameList;
   unmatchedAttachments: NameList;
-}
+};
 
-export interface Workload {
+export type Workload = {
   message: string;
-  inspectedAt: Time | null;
-  pods: { namespace: string; name: string; reason: string; rule: string | null; finalizers: string[] }[];
+  inspectedAt: string | null;
+  pods: { namespace: string; name: string; reason: WorkloadPodReason; rule: string | null; finalizers: string[] }[];
   disruptionBudgets: {
     namespace: string;
     name: string;
@@ -56,107 +250,4 @@ export interface Workload {
     unmatchedAttachments: string[];
     detachErrors: { attachment: string; volume: string | null; claim: string | null; message: string }[];
   } | null;
-}
-
-export interface Blocker extends Risk {
-  culprit: string | null;
-  since: Time;
-  stuck: boolean;
-  stuckAt: Time | null;
-  basis: "OBSERVED" | "INFERRED";
-  prevention: string | null;
-  docs: string;
-  path: Ref[];
-  evidence: {
-    source: string;
-    object: { kind: string; name: string };
-    name: string;
-    detail: string;
-    time: Time | null;
-  }[];
-  drain: Drain | null;
-  volumes: Volumes | null;
-}
-
-export interface DeletionBrief {
-  target: Ref;
-  cluster: string | null;
-  state: DeletionState;
-  since: Time;
-  phase: string;
-  message: string;
-}
-
-export interface Deletion extends DeletionBrief {
-  stuckSince: Time | null;
-  phases: string[];
-  remaining: { kind: string; count: number }[];
-  waitingOn: Ref[];
-  blockers: Blocker[];
-  upcoming: Risk[];
-}
-
-export interface ClusterBrief {
-  namespace: string;
-  name: string;
-  machineCount: number;
-  health: { verdict: Verdict; message: string };
-}
-
-export type Member = Ref & { depth: number; deletingSince: Time | null; paused: boolean };
-
-export interface Cluster extends ClusterBrief, Freshness {
-  createdAt: Time | null;
-  paused: boolean;
-  topology: { class: string } | null;
-  conditions: Condition[];
-  controlPlane: { kind: string; name: string; available: boolean | null; conditions: Condition[] } | null;
-  deleting: Deletion | null;
-  memberDeletions: Deletion[];
-  deletionRisks: Risk[];
-  tree: Member[];
-}
-
-export interface ObjectStatus extends Ref, Freshness {
-  cluster: string | null;
-  createdAt: Time | null;
-  paused: boolean;
-  phase: string | null;
-  nodeName: string | null;
-  finalizers: string[];
-  conditions: Condition[];
-  deleting: Deletion | null;
-}
-
-export interface CommonCause {
-  cause: string;
-  culprit: string;
-  stuck: boolean;
-  since: Time;
-  blockerCount: number;
-  deletions: Ref[];
-  example: Blocker;
-}
-
-export interface Provider extends Freshness {
-  name: string;
-  namespace: string | null;
-  healthy: boolean | null;
-  message: string;
-  installer: string;
-  installedVersion: string | null;
-  wantedVersion: string | null;
-  reportedReady: string | null;
-  disagrees: boolean;
-  deployments: { name: string; wantedReplicas: number; availableReplicas: number }[];
-  blockedDeletions: Ref[];
-}
-
-export interface Leftovers {
-  namespace: string;
-  cluster: string;
-  objects: { object: Ref; deletingSince: Time | null }[];
-  deletions: DeletionBrief[];
-}
-
-export type LeftoversPage = Freshness & { totalCount: number; nodes: Leftovers[] };
+};

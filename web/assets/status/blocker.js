@@ -22,7 +22,7 @@ export const blockerList = (key, blockers) =>
           `blocker ${keyOf(blocker)}`,
           index === 0,
           summaryLine(
-            badge(blocker.stuck ? "STUCK" : blocker.cause === "NOT_VISIBLE" ? "UNKNOWN" : "WAITING"),
+            badge(blocker.state),
             [objectName(blocker), tag(label(blocker.cause))],
             blocker.message,
             age(blocker.since),
@@ -57,7 +57,7 @@ export const riskSection = (title, risks) =>
 
 /** @param {Blocker} blocker */
 export function blockerDetails(blocker) {
-  const { path, stuck, stuckAt, basis, drain, volumes, evidence, remedies, prevention, docs } = blocker;
+  const { path, state, stuckAt, basis, drain, volumes, evidence, remedies, prevention, docs } = blocker;
   return [
     path.length > 1 &&
       h(
@@ -65,7 +65,7 @@ export function blockerDetails(blocker) {
         { "aria-label": "Path to the blocker" },
         path.map((step) => h("li", null, objectName(step))),
       ),
-    !stuck &&
+    state === "WAITING" &&
       stuckAt &&
       Date.parse(stuckAt) > Date.now() &&
       h("p.muted", null, "It may clear by itself, and counts as stuck in ", age(stuckAt), "."),

@@ -18,7 +18,7 @@ export function conditionSection(objects, startsOpen) {
   return cards.length > 0 && section("Conditions", null, h("div.stack", null, cards));
 }
 
-/** @param {Condition} condition Worst first, but what is frozen says least. */
+/** @param {Condition} condition Worst first, with stale conditions after all current ones. */
 const rank = ({ stale, verdict }) => severity(verdict) + (stale ? 100 : 0);
 
 /** @param {Condition} condition */

@@ -5,14 +5,14 @@ import { blockerList, riskSection } from "./blocker.js";
 import { h } from "./dom.js";
 import { keyOf } from "./links.js";
 import { aggregated, capped, icon, objectLink, section } from "./widgets.js";
-import { label } from "./words.js";
+import { label, statusOf } from "./words.js";
 
 /** @param {Deletion} deletion */
 export const overview = (deletion) =>
   h(
     "div.overview",
-    { "data-status": deletion.state },
-    h("div", null, aggregated(deletion.message)),
+    { "data-status": statusOf(deletion) },
+    h("div", null, aggregated(deletion.messageParts)),
     progress(deletion),
   );
 
@@ -20,7 +20,7 @@ export const overview = (deletion) =>
 export const progress = ({ state, phase, phases, remaining }) =>
   h(
     "div.progress",
-    { "data-status": state },
+    { "data-status": statusOf({ state }) },
     h(
       "ol.phases",
       { "aria-label": "Phases" },
@@ -29,7 +29,7 @@ export const progress = ({ state, phase, phases, remaining }) =>
         return h(
           passed ? "li.step.passed" : "li.step",
           { "aria-current": step === phase && "step" },
-          icon(passed ? "fine" : step === phase ? state : "ahead"),
+          icon(passed ? "fine" : step === phase ? statusOf({ state }) : "ahead"),
           label(step),
           passed && h("span.unseen", null, " (passed)"),
         );

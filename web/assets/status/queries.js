@@ -1,107 +1,134 @@
-// Everything that the page asks. api.d.ts has the shapes of the answers.
+// Everything that the page asks. Each fragment becomes a type of the same name in api.d.ts.
 
-const REF = "{ apiGroup kind namespace name }";
-const NAMES = "{ names omitted }";
-const CLOCK = "clock { startedAt timeoutSeconds expiresAt }";
-const REMEDIES = "remedies { description command risk }";
-const CONDITIONS = "conditions { type status reason message lastTransitionTime stale verdict deprecated }";
-const RISK = `{ apiGroup kind namespace name cause message ${REMEDIES} }`;
-const BLOCKER = `{
-  apiGroup kind namespace name cause culprit message since stuck stuckAt basis prevention docs
-  path ${REF}
-  evidence { source object { kind name } name detail time }
-  ${REMEDIES}
-  drain {
-    ${CLOCK} otherLines
-    pods { reason message pods ${NAMES} }
+/** @type {Record<string, string>} */
+const FRAGMENTS = {
+  Ref: "on ObjectRef { apiGroup kind namespace name }",
+  NameList: "on NameList { names omitted }",
+  Clock: "on PhaseClock { startedAt timeoutSeconds expiresAt }",
+  Message: "on MessageParts { headline reasons { subject text } omitted }",
+  Remedy: "on Remedy { description command risk }",
+  Condition: "on Condition { type status reason message lastTransitionTime stale verdict deprecated }",
+  Risk: "on Risk { apiGroup kind namespace name cause message remedies { ...Remedy } }",
+  Drain: `on Drain {
+    clock { ...Clock } otherLines
+    pods { reason message pods { ...NameList } }
     disruptionBudgets { namespace name needsHealthy hasHealthy }
-  }
-  volumes {
-    ${CLOCK} otherLines
-    claims ${NAMES} unclaimedVolumes ${NAMES} unmatchedNodeVolumes ${NAMES} unmatchedAttachments ${NAMES}
-  }
-}`;
-const DELETION_BRIEF = `target ${REF} cluster state since phase message`;
-const DELETION = `fragment deletion on Deletion {
-  ${DELETION_BRIEF} stuckSince phases
-  remaining { kind count }
-  waitingOn ${REF}
-  blockers ${BLOCKER}
-  upcoming ${RISK}
-}`;
-
-export const CLUSTERS = `subscription ($namespace: String) {
-  clusters(namespace: $namespace) {
-    initial more
-    changed { namespace name machineCount health { verdict message } }
-    removed { namespace name }
-    summary { leftovers staleSince gaps }
-  }
-}`;
-
-export const DELETIONS = `subscription ($namespace: String) {
-  deletions(namespace: $namespace) { initial more staleSince changed { ${DELETION_BRIEF} } removed ${REF} }
-}`;
-
-export const CLUSTER = `subscription ($namespace: String, $name: String!) {
-  cluster(namespace: $namespace, name: $name) {
-    gone
-    cluster {
-      namespace name createdAt paused machineCount staleSince
-      health { verdict message }
-      topology { class }
-      ${CONDITIONS}
-      controlPlane { kind name available ${CONDITIONS} }
-      deleting { ...deletion }
-      memberDeletions { ...deletion }
-      deletionRisks ${RISK}
-      tree { apiGroup kind namespace name depth deletingSince paused }
+  }`,
+  Volumes: `on Volumes {
+    clock { ...Clock } otherLines
+    claims { ...NameList }
+    unclaimedVolumes { ...NameList }
+    unmatchedNodeVolumes { ...NameList }
+    unmatchedAttachments { ...NameList }
+  }`,
+  Workload: `on Workload {
+    message inspectedAt
+    pods { namespace name reason rule finalizers }
+    disruptionBudgets { namespace name disruptionsAllowed currentHealthy desiredHealthy processed }
+    volumes {
+      claims unclaimedVolumes unmatchedNodeVolumes unmatchedAttachments
+      detachErrors { attachment volume claim message }
     }
-  }
-} ${DELETION}`;
-
-export const CLUSTER_EXISTS = `query ($namespace: String, $name: String) {
-  cluster(namespace: $namespace, name: $name) { uid }
-}`;
-
-export const OBJECT = `query ($namespace: String, $kind: String!, $name: String!) {
-  object(namespace: $namespace, kind: $kind, name: $name) {
+  }`,
+  Blocker: `on Blocker {
+    apiGroup kind namespace name cause culprit message since state stuckAt basis prevention docs
+    path { ...Ref }
+    evidence { source object { kind name } name detail time }
+    remedies { ...Remedy }
+    drain { ...Drain }
+    volumes { ...Volumes }
+  }`,
+  DeletionBrief: "on Deletion { target { ...Ref } cluster state since phase messageParts { ...Message } }",
+  Deletion: `on Deletion {
+    ...DeletionBrief stuckSince phases
+    remaining { kind count }
+    waitingOn { ...Ref }
+    blockers { ...Blocker }
+    upcoming { ...Risk }
+  }`,
+  Member: "on Member { apiGroup kind namespace name depth deletingSince paused }",
+  ClusterBrief: `on Cluster {
+    namespace name machineCount status
+    statusReason { since phase messageParts { ...Message } }
+  }`,
+  Cluster: `on Cluster {
+    namespace name status createdAt paused machineCount staleSince
+    health { verdict messageParts { ...Message } }
+    topology { class }
+    conditions { ...Condition }
+    controlPlane { kind name available conditions { ...Condition } }
+    deleting { ...Deletion }
+    memberDeletions { ...Deletion }
+    deletionRisks { ...Risk }
+    tree { ...Member }
+  }`,
+  ObjectStatus: `on ObjectStatus {
     apiGroup kind namespace name cluster createdAt paused phase nodeName finalizers staleSince
-    ${CONDITIONS}
-    deleting { ...deletion }
-  }
-} ${DELETION}`;
-
-export const WORKLOAD = `query ($namespace: String, $name: String!) {
-  object(namespace: $namespace, kind: "Machine.cluster.x-k8s.io", name: $name) {
-    workload {
-      message inspectedAt
-      pods { namespace name reason rule finalizers }
-      disruptionBudgets { namespace name disruptionsAllowed currentHealthy desiredHealthy processed }
-      volumes {
-        claims unclaimedVolumes unmatchedNodeVolumes unmatchedAttachments
-        detachErrors { attachment volume claim message }
-      }
-    }
-  }
-}`;
-
-export const COMMON_CAUSES = `query {
-  commonCauses { cause culprit stuck since blockerCount deletions ${REF} example ${BLOCKER} }
-  summary { staleSince gaps }
-}`;
-
-export const PROVIDERS = `subscription {
-  providers {
+    conditions { ...Condition }
+    deleting { ...Deletion }
+  }`,
+  Leftovers: `on Leftovers {
+    namespace cluster
+    objects { object { ...Ref } deletingSince }
+    deletions { ...DeletionBrief }
+  }`,
+  LeftoversPage: "on LeftoversConnection { totalCount staleSince gaps nodes { ...Leftovers } }",
+  Explanation: "on Explanation { cluster { uid } leftovers { nodes { ...Leftovers } } doubt }",
+  CommonCause: `on CommonCause {
+    cause culprit stuck since blockerCount
+    deletions { ...Ref }
+    example { ...Blocker }
+  }`,
+  Provider: `on Provider {
     name namespace healthy message staleSince installer installedVersion wantedVersion reportedReady disagrees
     deployments { name wantedReplicas availableReplicas }
-    blockedDeletions ${REF}
-  }
-}`;
+    blockedDeletions { ...Ref }
+  }`,
+  Summary: "on FleetSummary { leftovers staleSince gaps }",
+};
 
-export const LEFTOVERS = `query ($namespace: String, $cluster: String) {
-  leftovers(namespace: $namespace, cluster: $cluster) {
-    totalCount staleSince gaps
-    nodes { namespace cluster objects { object ${REF} deletingSince } deletions { ${DELETION_BRIEF} } }
+/** @param {string} text */
+const spreadsIn = (text) => [...text.matchAll(/\.\.\.(\w+)/g)].map(([, name]) => name);
+
+/** @param {string} operation Gets exactly the fragments that it uses, since GraphQL refuses an unused one. */
+function withFragments(operation) {
+  const used = new Set(spreadsIn(operation));
+  // The loop also visits the names that it adds.
+  for (const name of used) spreadsIn(FRAGMENTS[name]).forEach((inner) => used.add(inner));
+  return [operation, ...[...used].map((name) => `fragment ${name} ${FRAGMENTS[name]}`)].join("\n");
+}
+
+export const CLUSTERS = withFragments(`subscription ($namespace: String) {
+  clusters(namespace: $namespace) {
+    initial more
+    changed { ...ClusterBrief }
+    removed { namespace name }
+    summary { ...Summary }
   }
-}`;
+}`);
+
+export const DELETIONS = withFragments(`subscription ($namespace: String) {
+  deletions(namespace: $namespace) { initial more staleSince changed { ...DeletionBrief } removed { ...Ref } }
+}`);
+
+export const CLUSTER = withFragments(`subscription ($namespace: String, $name: String!) {
+  cluster(namespace: $namespace, name: $name) { gone cluster { ...Cluster } }
+}`);
+
+export const EXPLAIN = withFragments(`query ($namespace: String, $name: String!) {
+  explain(namespace: $namespace, name: $name) { ...Explanation }
+}`);
+
+export const OBJECT = withFragments(`query ($namespace: String, $kind: String!, $name: String!) {
+  object(namespace: $namespace, kind: $kind, name: $name) { ...ObjectStatus }
+}`);
+
+export const WORKLOAD = withFragments(`query ($namespace: String, $name: String!) {
+  object(namespace: $namespace, kind: "Machine.cluster.x-k8s.io", name: $name) { workload { ...Workload } }
+}`);
+
+export const COMMON_CAUSES = withFragments("query { commonCauses { ...CommonCause } summary { ...Summary } }");
+
+export const PROVIDERS = withFragments("subscription { providers { ...Provider } }");
+
+export const LEFTOVERS = withFragments("query { leftovers { ...LeftoversPage } }");

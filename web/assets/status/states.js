@@ -1,12 +1,13 @@
 // What a view shows instead of its answer, or above it, when the answer is missing or not current.
 
 /** @import { Content } from "./dom.js" */
-/** @import { Freshness } from "./api.js" */
 /** @import { Failure } from "./client.js" */
 /** @import { Feed } from "./feed.js" */
 import { h } from "./dom.js";
 import { clusterAddress, fleetAddress } from "./links.js";
 import { age, icon, placeholder } from "./widgets.js";
+
+/** @typedef {{ staleSince: string | null, gaps?: string[] }} Freshness */
 
 /** @type {(title: string, ...content: Content[]) => HTMLElement} */
 export const notice = (title, ...content) =>
@@ -49,7 +50,7 @@ export const isCurrent = ({ staleSince, gaps = [] }) => !staleSince && gaps.leng
 /** @param {Freshness} freshness */
 export const caveats = ({ staleSince, gaps = [] }) => [
   staleSince &&
-    notice("Stale.", "The service lost sight of part of this ", age(staleSince), " ago, and shows what it last knew."),
+    notice("Stale.", "Part of this stopped updating ", age(staleSince), " ago. This is the last known state."),
   gaps.length > 0 &&
     notice(
       "Incomplete.",

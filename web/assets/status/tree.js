@@ -23,7 +23,7 @@ export function objectTree(members, blockers) {
         "div.node",
         null,
         objectLink(member),
-        blocker ? badge(blocker.stuck ? "STUCK" : "WAITING", "Blocker") : member.deletingSince && tag("deleting"),
+        blocker ? badge(blocker.state, "Blocker") : member.deletingSince && tag("deleting"),
         member.paused && tag("paused"),
         !blocker && onPath.has(member) && h("span.unseen", null, "on the path to a blocker"),
       ),

@@ -1,11 +1,10 @@
 // The pieces that views share.
 
 /** @import { Content } from "./dom.js" */
-/** @import { Ref } from "./api.js" */
-/** @import { Status } from "./words.js" */
+/** @import { ClusterStatus, Message, Ref } from "./api.js" */
 import { h } from "./dom.js";
 import { keyOf, objectAddress } from "./links.js";
-import { STATUSES, duration, splitMessage } from "./words.js";
+import { counted, duration, label } from "./words.js";
 
 /** @type {Map<string, boolean | number>} What the reader has opened or lengthened in the current view. */
 export const choices = new Map();
@@ -13,9 +12,11 @@ export const choices = new Map();
 /** @param {string} name */
 export const icon = (name) => h(`span.icon.${name.toLowerCase()}`, { "aria-hidden": "true" });
 
-/** @type {(status: Status, text?: string) => HTMLElement} */
-export const badge = (status, text = STATUSES[status]) =>
-  h("span.badge", { "data-status": status }, icon(status), text);
+/**
+ * Each status has a word and a shape of its own, so that none depends on its colour.
+ * @type {(status: ClusterStatus, text?: string) => HTMLElement}
+ */
+export const badge = (status, text = label(status)) => h("span.badge", { "data-status": status }, icon(status), text);
 
 /** @param {string} text */
 export const tag = (text) => h("span.tag", null, text);
@@ -57,19 +58,17 @@ export const targetLinks = (key, targets) =>
     ),
   );
 
-/** @param {string} message */
-export function aggregated(message) {
-  const { headline, reasons } = splitMessage(message);
-  return [
-    h("p.headline", null, headline),
-    reasons.length > 0 &&
-      h(
-        "ul.reasons",
-        null,
-        reasons.map((reason) => h("li", null, reason)),
-      ),
-  ];
-}
+/** @param {Message} message */
+export const aggregated = ({ headline, reasons, omitted }) => [
+  h("p.headline", null, headline),
+  reasons.length > 0 &&
+    h(
+      "ul.reasons",
+      null,
+      reasons.map(({ subject, text }) => h("li", null, `${subject}: ${text}`)),
+      omitted > 0 && h("li", null, `And ${counted(omitted, "object")} with other issues`),
+    ),
+];
 
 /** @type {(title: Content, subtitle: Content, above?: Content) => HTMLElement} */
 export const heading = (title, subtitle, above) =>

@@ -1,38 +1,19 @@
 // How the API's values read on the page.
 
-import { isCluster } from "./links.js";
+/** @import { ClusterStatus, DeletionState } from "./api.js" */
+import { WORST_FIRST } from "./statuses.js";
 
-/** Worst first. Each has a word and a shape of its own, so that none depends on its colour. */
-export const STATUSES = {
-  STUCK: "Stuck",
-  PROBLEM: "Problem",
-  WAITING: "Waiting",
-  UNKNOWN: "Unknown",
-  PROGRESSING: "Deleting",
-  BUSY: "Busy",
-  FINE: "Fine",
-};
-
-/** @typedef {keyof typeof STATUSES} Status */
-
-const WORST_FIRST = Object.keys(STATUSES);
-
-/** @param {Status} status */
+/** @param {ClusterStatus} status Its place in the API's order, in which the worst is 0. */
 export const severity = (status) => WORST_FIRST.indexOf(status);
 
 /**
- * A Cluster's status is that of its own deletion, else that of the worst among its members unless its health is worse.
- * @template {import("./api.js").DeletionBrief} D
- * @param {import("./api.js").Verdict} health
- * @param {D[]} deletions
- * @returns {D | undefined}
+ * The page shows a deletion's state in the words of a Cluster's status. Only one of them differs.
+ * @type {(deletion: { state: DeletionState }) => ClusterStatus}
  */
-export const decidingDeletion = (health, deletions) =>
-  deletions.find(({ target }) => isCluster(target)) ??
-  worstFirst(deletions).find(({ state }) => severity(state) <= severity(health));
+export const statusOf = ({ state }) => (state === "PROGRESSING" ? "DELETING" : state);
 
-/** @type {<D extends { state: Status }>(deletions: D[]) => D[]} */
-export const worstFirst = (deletions) => deletions.toSorted((a, b) => severity(a.state) - severity(b.state));
+/** @type {<D extends { state: DeletionState }>(deletions: D[]) => D[]} */
+export const worstFirst = (deletions) => deletions.toSorted((a, b) => severity(statusOf(a)) - severity(statusOf(b)));
 
 /** @param {string} constant `PRE_DRAIN_HOOK` becomes `Pre-drain hook`. */
 export const label = (constant) =>
@@ -48,17 +29,4 @@ export function duration(seconds) {
   if (hours >= 48) return `${Math.floor(hours / 24)}d`;
   if (hours) return minutes % 60 ? `${hours}h ${minutes % 60}m` : `${hours}h`;
   return minutes ? `${minutes}m` : `${Math.max(0, Math.floor(seconds))}s`;
-}
-
-/** @param {string} message An aggregated message: a headline, then a line for each reason. */
-export function splitMessage(message) {
-  const [headline, ...reasons] = message.split("\n* ");
-  return { headline, reasons };
-}
-
-/** @param {string} message Its worst reason, apart from the objects that this is about. */
-export function gist(message) {
-  const { headline, reasons } = splitMessage(message);
-  const [, subject = "", reason = reasons[0] ?? headline] = reasons[0]?.match(/^(.*?): (.*)$/s) ?? [];
-  return { subject, reason, others: Math.max(0, reasons.length - 1) };
 }

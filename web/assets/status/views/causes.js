@@ -1,6 +1,6 @@
 // Blockers grouped by what they share.
 
-/** @import { CommonCause, Freshness } from "../api.js" */
+/** @import { CommonCause, Summary } from "../api.js" */
 import { blockerDetails } from "../blocker.js";
 import { h } from "../dom.js";
 import { feed } from "../feed.js";
@@ -22,7 +22,7 @@ import { counted, label } from "../words.js";
 
 /** @type {() => import("../main.js").View} */
 export function causesView() {
-  /** @type {import("../feed.js").Feed<{ commonCauses: CommonCause[], summary: Freshness }>} */
+  /** @type {import("../feed.js").Feed<{ commonCauses: CommonCause[], summary: Summary }>} */
   const causes = feed(COMMON_CAUSES, {}, (answer) => answer);
   const render = () => [
     heading("Common causes", "What blockers share. One fix here can free many deletions."),

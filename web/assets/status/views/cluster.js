@@ -1,15 +1,15 @@
 // One Cluster, until it is gone and after.
 
-/** @import { Cluster, Deletion, LeftoversPage } from "../api.js" */
+/** @import { Cluster, Deletion, Explanation } from "../api.js" */
 /** @import { Feed } from "../feed.js" */
 import { riskSection } from "../blocker.js";
 import { conditionSection } from "../conditions.js";
 import { obstacles, overview, progress } from "../deletion.js";
 import { h } from "../dom.js";
-import { feed, stopAllFeeds } from "../feed.js";
+import { feed } from "../feed.js";
 import { fleetAddress, keyOf } from "../links.js";
-import { CLUSTER, CLUSTER_EXISTS, LEFTOVERS } from "../queries.js";
-import { answered, caveats, isCurrent } from "../states.js";
+import { CLUSTER, EXPLAIN } from "../queries.js";
+import { answered, caveats } from "../states.js";
 import { objectTree } from "../tree.js";
 import {
   age,
@@ -25,50 +25,45 @@ import {
   summaryLine,
   tag,
 } from "../widgets.js";
-import { decidingDeletion, label, splitMessage, worstFirst } from "../words.js";
+import { label, statusOf, worstFirst } from "../words.js";
 import { leftoverObjects } from "./leftovers.js";
 
 /** @type {(namespace: string, name: string) => import("../main.js").View} */
 export function clusterView(namespace, name) {
   let wasSeen = false;
-  /** @type {Feed<LeftoversPage> | undefined} */
-  let leftovers;
+  /** @type {Feed<{ found: Cluster } | { absent: Explanation }>} */
   let current = watch();
 
-  /** @returns {Feed<Cluster | null>} */
+  /** @returns {typeof current} */
   function watch() {
     return feed(CLUSTER, { namespace, name }, ({ cluster: { gone, cluster } }) => {
-      wasSeen ||= !gone;
-      if (gone) watchAftermath();
-      return cluster;
+      if (gone) return switchTo(explain);
+      wasSeen = true;
+      return { found: cluster };
     });
   }
 
-  /** The stream ends with its Cluster, and another of the same name may follow. */
-  function watchAftermath() {
+  /**
+   * The stream ends when its Cluster is gone. This then polls for leftovers, and for a new Cluster of the same name.
+   * @returns {typeof current}
+   */
+  function explain() {
+    return feed(EXPLAIN, { namespace, name }, (answer) =>
+      answer.explain.cluster ? switchTo(watch) : { absent: answer.explain },
+    );
+  }
+
+  /** @type {(open: () => typeof current) => undefined} */
+  function switchTo(open) {
     current.stop();
-    leftovers = feed(LEFTOVERS, { namespace, cluster: name }, (answer) => answer.leftovers);
-    current = feed(CLUSTER_EXISTS, { namespace, name }, ({ cluster }) => {
-      if (!cluster) return null;
-      stopAllFeeds();
-      current = watch();
-    });
-    current.data = null;
+    current = open();
   }
 
   const render = () => {
-    const cluster = current.data;
+    const cluster = current.data && "found" in current.data && current.data.found;
     return [
-      heading(
-        [
-          name,
-          cluster &&
-            badge(decidingDeletion(cluster.health.verdict, deletionsOf(cluster))?.state ?? cluster.health.verdict),
-        ],
-        cluster && clusterFacts(cluster),
-        crumbs(namespace),
-      ),
-      answered(current, (found) => (found ? details(found) : aftermath(wasSeen, leftovers))),
+      heading([name, cluster && badge(cluster.status)], cluster && clusterFacts(cluster), crumbs(namespace)),
+      answered(current, (answer) => ("found" in answer ? details(answer.found) : absence(wasSeen, answer.absent))),
     ];
   };
   return { title: `${namespace}/${name}`, render };
@@ -104,7 +99,7 @@ function details(cluster) {
     caveats(cluster),
     deleting
       ? overview(deleting)
-      : h("div.overview", { "data-status": health.verdict }, h("div", null, aggregated(health.message))),
+      : h("div.overview", { "data-status": health.verdict }, h("div", null, aggregated(health.messageParts))),
     h(
       "div.columns",
       null,
@@ -136,9 +131,9 @@ const memberSection = (deletions) =>
             `deletion ${keyOf(deletion.target)}`,
             index === 0,
             summaryLine(
-              badge(deletion.state),
+              badge(statusOf(deletion)),
               [objectName(deletion.target), tag(label(deletion.phase))],
-              splitMessage(deletion.message).headline,
+              deletion.messageParts.headline,
               age(deletion.since),
             ),
             () => [progress(deletion), ...obstacles(deletion)],
@@ -148,16 +143,12 @@ const memberSection = (deletions) =>
     ),
   );
 
-/** @type {(wasSeen: boolean, leftovers: Feed<LeftoversPage> | undefined) => import("../dom.js").Content} */
-function aftermath(wasSeen, leftovers) {
-  const left = leftovers?.data?.nodes[0];
+/** @type {(wasSeen: boolean, explanation: Explanation) => import("../dom.js").Content} */
+function absence(wasSeen, { leftovers, doubt }) {
+  const left = leftovers?.nodes[0];
   const verdict = () => {
-    if (leftovers?.failure) return `Whether it left anything behind is not known: ${leftovers.failure.message}.`;
-    if (!leftovers?.data) return "Looking for leftovers…";
     if (left) return "It has left objects behind. The servers among them keep running.";
-    return isCurrent(leftovers.data)
-      ? "Nothing of it is left."
-      : "Nothing of it is in sight, but the view is incomplete.";
+    return doubt ? `Whether it left anything behind is not known: ${doubt}.` : "Nothing of it is left.";
   };
   return [
     placeholder(

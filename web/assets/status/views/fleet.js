@@ -1,25 +1,25 @@
 // Every cluster, stuck first.
 
-/** @import { ClusterBrief, DeletionBrief, Freshness } from "../api.js" */
+/** @import { ClusterBrief, ClusterStatus, DeletionBrief, Summary } from "../api.js" */
 /** @import { Feed } from "../feed.js" */
-/** @import { Status } from "../words.js" */
+/** @import { Freshness } from "../states.js" */
 import { h } from "../dom.js";
 import { feed, wholeList } from "../feed.js";
 import { clusterAddress, fleetAddress, isCluster, keyOf, objectAddress } from "../links.js";
 import { CLUSTERS, DELETIONS } from "../queries.js";
 import { answered, caveats, isCurrent, openByName } from "../states.js";
+import { WORST_FIRST } from "../statuses.js";
 import { age, badge, capped, heading, icon, placeholder, table } from "../widgets.js";
-import { STATUSES, counted, decidingDeletion, gist, label, severity, worstFirst } from "../words.js";
+import { counted, label, severity, statusOf, worstFirst } from "../words.js";
 
 /**
  * @typedef {object} Row
  * @property {string} namespace
  * @property {string} name
  * @property {string} address
- * @property {Status} status
- * @property {string} message
+ * @property {ClusterStatus} status
+ * @property {ClusterBrief["statusReason"]} reason
  * @property {string} [note] What is being deleted, unless that is the Cluster.
- * @property {DeletionBrief} [deletion] The one that the status comes from.
  * @property {number} [machines]
  */
 
@@ -36,7 +36,7 @@ export function fleetView(filters) {
   const variables = { namespace: chosen.namespace || null };
   const foldClusters = wholeList((cluster) => clusterAddress(cluster.namespace, cluster.name));
   const foldDeletions = wholeList((entry) => keyOf(entry.target ?? entry));
-  /** @type {Feed<{ all: ClusterBrief[], summary: Freshness & { leftovers: number } }>} */
+  /** @type {Feed<{ all: ClusterBrief[], summary: Summary }>} */
   const clusters = feed(CLUSTERS, variables, (answer) => foldClusters(answer.clusters));
   /** @type {Feed<{ all: DeletionBrief[] } & Freshness>} */
   const deletions = feed(DELETIONS, variables, (answer) => foldDeletions(answer.deletions));
@@ -53,7 +53,7 @@ export function fleetView(filters) {
     return h(
       "div.tiles",
       { role: "group", "aria-label": "Filter by status" },
-      Object.entries(STATUSES).map(([status, word]) => {
+      WORST_FIRST.map((status) => {
         const count = byStatus.get(status)?.length ?? 0;
         const pressed = chosen.status === status;
         return h(
@@ -64,7 +64,7 @@ export function fleetView(filters) {
             "aria-pressed": String(pressed),
             onclick: () => choose({ status: pressed ? "" : status }),
           },
-          h("span", null, icon(status), word),
+          h("span", null, icon(status), label(status)),
           " ",
           h("strong", null, count.toLocaleString("en")),
         );
@@ -103,8 +103,7 @@ export function fleetView(filters) {
     const words = chosen.q.toLowerCase().split(/\s+/).filter(Boolean);
     const matching = rows.filter(
       (row) =>
-        (!chosen.status || row.status === chosen.status) &&
-        words.every((word) => `${row.namespace}/${row.name} ${row.message}`.toLowerCase().includes(word)),
+        (!chosen.status || row.status === chosen.status) && words.every((word) => searchText(row).includes(word)),
     );
     if (matching.length === 0)
       return placeholder(
@@ -163,44 +162,40 @@ function toRows(clusters, deletions) {
     cluster ? clusterAddress(target.namespace ?? "", cluster) : objectAddress(target),
   );
   /** @type {Row[]} */
-  const rows = clusters.map(({ namespace, name, health, machineCount: machines }) => {
+  const rows = clusters.map(({ namespace, name, status, statusReason, machineCount: machines }) => {
     const address = clusterAddress(namespace, name);
-    const own = byAddress.get(address) ?? [];
+    const members = (byAddress.get(address) ?? []).filter(({ target }) => !isCluster(target));
     byAddress.delete(address);
-    const deletion = decidingDeletion(health.verdict, own);
-    const note = own.every(({ target }) => isCluster(target)) ? undefined : `${counted(own.length, "member")} deleting`;
-    return {
-      namespace,
-      name,
-      address,
-      machines,
-      deletion,
-      note,
-      status: deletion?.state ?? health.verdict,
-      message: (deletion ?? health).message,
-    };
+    const note = members.length > 0 ? `${counted(members.length, "member")} deleting` : undefined;
+    return { namespace, name, address, machines, note, status, reason: statusReason };
   });
   for (const [address, [deletion]] of byAddress) {
-    const { target, cluster, state: status, message } = deletion;
+    const { target, cluster } = deletion;
     rows.push({
       namespace: target.namespace ?? "",
       name: cluster ?? target.name,
       address,
-      deletion,
-      status,
-      message,
+      status: statusOf(deletion),
+      reason: deletion,
       note: cluster ? "leftovers" : target.kind,
     });
   }
-  const since = (/** @type {Row} */ row) => (row.deletion ? Date.parse(row.deletion.since) : 0);
+  const since = (/** @type {Row} */ { reason }) => (reason.since ? Date.parse(reason.since) : 0);
   return rows.sort(
     (a, b) => severity(a.status) - severity(b.status) || since(a) - since(b) || (a.address < b.address ? -1 : 1),
   );
 }
 
 /** @param {Row} row */
-function tableRow({ namespace, name, address, status, message, note, deletion, machines }) {
-  const { subject, reason, others } = gist(message);
+function searchText({ namespace, name, reason }) {
+  const { headline, reasons } = reason.messageParts;
+  const lines = reasons.map(({ subject, text }) => `${subject}: ${text}`);
+  return [`${namespace}/${name}`, headline, ...lines].join(" ").toLowerCase();
+}
+
+/** @param {Row} row */
+function tableRow({ namespace, name, address, status, reason: { messageParts, since, phase }, note, machines }) {
+  const [worst, ...others] = messageParts.reasons;
   return h(
     "tr",
     { "data-key": address },
@@ -215,10 +210,15 @@ function tableRow({ namespace, name, address, status, message, note, deletion, m
     h(
       "td",
       null,
-      subject && h("p.muted.clamped", null, subject),
-      h("p.clamped", null, reason, others > 0 && h("span.muted", null, ` · ${counted(others, "more reason")}`)),
+      worst && h("p.muted.clamped", null, worst.subject),
+      h(
+        "p.clamped",
+        null,
+        worst?.text ?? messageParts.headline,
+        others.length > 0 && h("span.muted", null, ` · ${counted(others.length, "more reason")}`),
+      ),
     ),
-    h("td", null, deletion && [age(deletion.since), h("p.muted", null, label(deletion.phase))]),
+    h("td", null, since && age(since), phase && h("p.muted", null, label(phase))),
     h("td", null, machines),
   );
 }

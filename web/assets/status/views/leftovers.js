@@ -7,7 +7,7 @@ import { keyOf, objectAddress } from "../links.js";
 import { LEFTOVERS } from "../queries.js";
 import { answered, caveats, isCurrent, notice } from "../states.js";
 import { age, badge, capped, disclosure, heading, objectLink, placeholder, summaryLine, tag } from "../widgets.js";
-import { counted, gist } from "../words.js";
+import { counted, statusOf } from "../words.js";
 
 /** @type {() => import("../main.js").View} */
 export function leftoversView() {
@@ -52,16 +52,16 @@ export function leftoverObjects({ namespace, cluster, objects, deletions }) {
       null,
       shown.map(({ object, deletingSince }) => {
         const deletion = deletionOf.get(keyOf(object));
-        const why = deletion && gist(deletion.message);
+        const reason = deletion?.messageParts.reasons[0];
         return h(
           "li",
           { "data-key": keyOf(object) },
           summaryLine(
-            deletion ? badge(deletion.state) : tag(deletingSince ? "deleting" : "not deleted"),
+            deletion ? badge(statusOf(deletion)) : tag(deletingSince ? "deleting" : "not deleted"),
             objectLink(object),
-            why && [
-              why.subject && why.subject !== `${object.kind} ${object.name}` && `${why.subject}: `,
-              why.reason,
+            deletion && [
+              reason && reason.subject !== `${object.kind} ${object.name}` && `${reason.subject}: `,
+              reason?.text ?? deletion.messageParts.headline,
               " · ",
               h("a", { href: objectAddress(object) }, "details and remedies"),
             ],

@@ -9,6 +9,7 @@ import { clusterAddress } from "../links.js";
 import { OBJECT } from "../queries.js";
 import { answered, caveats } from "../states.js";
 import { age, badge, facts, heading, objectName, placeholder } from "../widgets.js";
+import { statusOf } from "../words.js";
 import { crumbs } from "./cluster.js";
 
 /** @type {(namespace: string, kindAndGroup: string, name: string) => import("../main.js").View} */
@@ -21,7 +22,7 @@ export function objectView(namespace, kindAndGroup, name) {
     const object = current.data;
     return [
       heading(
-        [objectName({ kind, name }), object?.deleting && badge(object.deleting.state)],
+        [objectName({ kind, name }), object?.deleting && badge(statusOf(object.deleting))],
         object && objectFacts(object),
         [
           crumbs(namespace),
