@@ -25,7 +25,7 @@ use axum::{
 };
 pub use browser::BrowserPolicy;
 pub use problem::Problem;
-pub use server::serve;
+pub use server::{incoming, serve};
 pub use tls::Tls;
 use tokio_util::task::TaskTracker;
 use tower_http::compression::{

@@ -2,11 +2,13 @@
 
 use std::{pin::pin, sync::Arc, time::Duration};
 
+use async_stream::stream;
 use axum::{Router, extract::Request};
+use futures::{Stream, StreamExt};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::{
-    io::{AsyncRead, AsyncWrite},
+    io::AsyncWriteExt,
     net::{TcpListener, TcpStream},
     sync::Semaphore,
     time::timeout,
@@ -14,13 +16,21 @@ use tokio::{
 use tokio_rustls::TlsAcceptor;
 use tower::ServiceExt;
 
-use super::{Api, Tls, limits, socket::Socket};
+use super::{
+    Api, Tls, limits,
+    socket::{Io, Socket},
+};
 
 const TOO_MANY_CONNECTIONS: &[u8] =
     b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\nconnection: close\r\ncontent-length: 21\r\n\r\ntoo many connections\n";
 
 /// Serves until the service shuts down, then gives open requests a moment to end.
-pub async fn serve(api: Arc<Api>, listener: TcpListener, tls: Option<Tls>, max_connections: usize) {
+pub async fn serve(
+    api: Arc<Api>,
+    incoming: impl Stream<Item = impl Io>,
+    tls: Option<Tls>,
+    max_connections: usize,
+) {
     let reload = async {
         match &tls {
             Some(tls) => tls.keep_reloading().await,
@@ -28,7 +38,7 @@ pub async fn serve(api: Arc<Api>, listener: TcpListener, tls: Option<Tls>, max_c
         }
     };
     tokio::select! {
-        () = accept(&api, listener, tls.as_ref(), max_connections) => {}
+        () = accept(&api, incoming, tls.as_ref(), max_connections) => {}
         () = reload => {}
         () = api.service.shutdown.cancelled() => {}
     }
@@ -38,34 +48,45 @@ pub async fn serve(api: Arc<Api>, listener: TcpListener, tls: Option<Tls>, max_c
     }
 }
 
-async fn accept(api: &Arc<Api>, listener: TcpListener, tls: Option<&Tls>, max_connections: usize) {
-    let (router, slots) = (api.router(), Arc::new(Semaphore::new(max_connections)));
-    loop {
-        let stream = match listener.accept().await {
-            Ok((stream, _)) => stream,
-            Err(error) => {
-                // Most likely out of file descriptors, so trying again at once would fail too.
-                tracing::warn!(%error, "cannot accept a connection");
-                tokio::time::sleep(Duration::from_millis(100)).await;
-                continue;
+/// The listener's connections, for [`serve`].
+pub fn incoming(listener: TcpListener) -> impl Stream<Item = TcpStream> {
+    stream! {
+        loop {
+            match listener.accept().await {
+                Ok((stream, _)) => {
+                    let _ = stream.set_nodelay(true);
+                    yield stream;
+                }
+                Err(error) => {
+                    // Most likely out of file descriptors, so trying again at once would fail too.
+                    tracing::warn!(%error, "cannot accept a connection");
+                    tokio::time::sleep(Duration::from_millis(100)).await;
+                }
             }
-        };
+        }
+    }
+}
+
+async fn accept(
+    api: &Arc<Api>,
+    incoming: impl Stream<Item = impl Io>,
+    tls: Option<&Tls>,
+    max_connections: usize,
+) {
+    let (router, slots) = (api.router(), Arc::new(Semaphore::new(max_connections)));
+    let mut incoming = pin!(incoming);
+    while let Some(mut stream) = incoming.next().await {
         let Ok(slot) = slots.clone().try_acquire_owned() else {
-            refuse(stream);
+            // A new socket's buffer always has room for this, so a client cannot hold up the loop.
+            let _ = stream.write_all(TOO_MANY_CONNECTIONS).await;
             continue;
         };
-        let _ = stream.set_nodelay(true);
         let socket = Socket::new(stream, slot);
         api.tasks.spawn(serve_socket(api.clone(), router.clone(), socket, tls.map(Tls::acceptor)));
     }
 }
 
-/// A new socket's buffer always has room for this, so it does not block.
-fn refuse(stream: TcpStream) {
-    let _ = stream.into_std().and_then(|mut stream| std::io::Write::write(&mut stream, TOO_MANY_CONNECTIONS));
-}
-
-async fn serve_socket(api: Arc<Api>, router: Router, socket: Socket, tls: Option<TlsAcceptor>) {
+async fn serve_socket(api: Arc<Api>, router: Router, socket: impl Io, tls: Option<TlsAcceptor>) {
     let Some(acceptor) = tls else { return serve_http(&api, router, socket).await };
     // Boxed, because every plain connection would otherwise carry room for the TLS state.
     Box::pin(async {
@@ -76,7 +97,7 @@ async fn serve_socket(api: Arc<Api>, router: Router, socket: Socket, tls: Option
     .await;
 }
 
-async fn serve_http(api: &Api, router: Router, stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static) {
+async fn serve_http(api: &Api, router: Router, stream: impl Io) {
     let service = service_fn(|request: Request<Incoming>| router.clone().oneshot(request));
     let mut builder = http1::Builder::new();
     builder

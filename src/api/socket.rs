@@ -9,7 +9,6 @@ use std::{
 
 use tokio::{
     io::{AsyncRead, AsyncWrite, AsyncWriteExt, ReadBuf},
-    net::TcpStream,
     runtime::Handle,
     sync::OwnedSemaphorePermit,
     time::{Sleep, sleep, timeout},
@@ -19,25 +18,30 @@ use super::limits;
 
 const LINGER: Duration = Duration::from_secs(1);
 
+/// A stream of bytes in both directions.
+pub trait Io: AsyncRead + AsyncWrite + Unpin + Send + 'static {}
+
+impl<S: AsyncRead + AsyncWrite + Unpin + Send + 'static> Io for S {}
+
 /// Holds a place under the connection cap. Its writes fail once none has got through for
 /// [`limits::STALLED_WRITE`], which frees the buffers and streams of a client that does not read.
-pub struct Socket {
-    open: Option<(TcpStream, OwnedSemaphorePermit)>,
+pub struct Socket<S: Io> {
+    open: Option<(S, OwnedSemaphorePermit)>,
     deadline: Option<Pin<Box<Sleep>>>,
 }
 
-impl Socket {
-    pub fn new(stream: TcpStream, place: OwnedSemaphorePermit) -> Self {
+impl<S: Io> Socket<S> {
+    pub fn new(stream: S, place: OwnedSemaphorePermit) -> Self {
         Self { open: Some((stream, place)), deadline: None }
     }
 
-    fn stream(&mut self) -> Pin<&mut TcpStream> {
+    fn stream(&mut self) -> Pin<&mut S> {
         Pin::new(&mut self.open.as_mut().expect("it is open until it is dropped").0)
     }
 }
 
 /// Closing with unread input resets the connection, and a client that is still sending would lose our refusal.
-impl Drop for Socket {
+impl<S: Io> Drop for Socket<S> {
     fn drop(&mut self) {
         let Some(((mut stream, place), runtime)) = self.open.take().zip(Handle::try_current().ok()) else {
             return;
@@ -50,7 +54,7 @@ impl Drop for Socket {
     }
 }
 
-impl AsyncRead for Socket {
+impl<S: Io> AsyncRead for Socket<S> {
     fn poll_read(
         mut self: Pin<&mut Self>,
         context: &mut Context,
@@ -60,7 +64,7 @@ impl AsyncRead for Socket {
     }
 }
 
-impl AsyncWrite for Socket {
+impl<S: Io> AsyncWrite for Socket<S> {
     fn poll_write(self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
         self.poll_write_vectored(context, &[IoSlice::new(bytes)])
     }

@@ -163,7 +163,8 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
     );
 
     tokio::spawn(log_readiness(fleet));
-    let mut server = tokio::spawn(api::serve(api, listener, tls, access.max_connections as usize));
+    let mut server =
+        tokio::spawn(api::serve(api, api::incoming(listener), tls, access.max_connections as usize));
     let outcome = tokio::select! {
         _ = terminate.recv() => Ok(ExitCode::SUCCESS),
         _ = interrupt.recv() => Ok(ExitCode::SUCCESS),

@@ -12,7 +12,7 @@ use capi_status::{api::limits, fleet::MAX_PAGE_SIZE, source::files::MAX_FILE_BYT
 use futures::{SinkExt, StreamExt};
 use serde_json::{Value, json};
 use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
+    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
     net::TcpStream,
 };
 use tokio_tungstenite::{
@@ -82,12 +82,20 @@ fn post(length: usize, body: &str) -> String {
 
 /// An acknowledged socket that can send anything.
 async fn raw_socket(client: &Client) -> WebSocketStream<TcpStream> {
-    let mut request = "ws://localhost/graphql".into_client_request().unwrap();
-    request.headers_mut().insert("sec-websocket-protocol", "graphql-transport-ws".parse().unwrap());
-    let (mut socket, _) = tokio_tungstenite::client_async(request, connect(client).await).await.unwrap();
+    acknowledged(connect(client).await).await
+}
+
+async fn acknowledged<S: AsyncRead + AsyncWrite + Unpin>(connection: S) -> WebSocketStream<S> {
+    let mut socket = upgraded(connection).await;
     socket.send(Message::text(r#"{"type":"connection_init"}"#)).await.unwrap();
     assert!(socket.next().await.unwrap().unwrap().to_string().contains("connection_ack"));
     socket
+}
+
+async fn upgraded<S: AsyncRead + AsyncWrite + Unpin>(connection: S) -> WebSocketStream<S> {
+    let mut request = "ws://localhost/graphql".into_client_request().unwrap();
+    request.headers_mut().insert("sec-websocket-protocol", "graphql-transport-ws".parse().unwrap());
+    tokio_tungstenite::client_async(request, connection).await.unwrap().0
 }
 
 /// The code that the server closes a socket with after these messages.
