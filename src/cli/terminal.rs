@@ -13,7 +13,7 @@ fn is_unsafe(character: char) -> bool {
         || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// The text as one harmless line.
+/// The text as one line, with those characters replaced.
 pub fn clean(text: &str) -> String {
     let harmless = |character| match character {
         '\t' | '\n' => ' ',
@@ -23,7 +23,7 @@ pub fn clean(text: &str) -> String {
     text.chars().map(harmless).collect()
 }
 
-/// Writes to standard output. A reader that has left, as `head` does, is no error.
+/// Writes to standard output. A closed pipe, as after `head`, is not an error.
 pub fn print(text: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
@@ -32,7 +32,7 @@ pub fn print(text: &str) -> Result<()> {
     }
 }
 
-/// Prints valid JSON with the same value, and with escapes for what JSON allows and a terminal acts on.
+/// Prints JSON, escaping the characters that a terminal would act on. The value stays the same.
 pub fn print_json(json: &str) -> Result<()> {
     let mut escaped = String::with_capacity(json.len() + 1);
     for character in json.chars() {

@@ -60,7 +60,9 @@ impl Printer {
     fn provider_trouble(&mut self, provider: &Provider) {
         self.heading(&provider.name);
         self.prose("  ", PLAIN, &provider.message);
-        if let Some(ready) = provider.reported_ready.filter(|_| provider.disagrees) {
+        if let Some(ready) = provider.reported_ready
+            && provider.disagrees
+        {
             self.prose(
                 "  ",
                 WARNING,
