@@ -8,7 +8,6 @@ use capi_status::{
         limits::{CONNECTIONS, HANDSHAKE, STALLED_WRITE},
     },
     domain::object::decode::Decoder,
-    fleet::Settings,
     service,
     source::files,
 };
@@ -38,7 +37,7 @@ struct Server {
 impl Server {
     fn start(tls: Option<Tls>) -> Self {
         let file = concat!(env!("CARGO_MANIFEST_DIR"), "/recordings/paused-cluster/snapshot.yaml.gz");
-        let source = files::open(&[file.into()], &Decoder::default(), Settings::default()).unwrap();
+        let source = files::open(&[file.into()], &Decoder::default(), files::Options::default()).unwrap();
         let service = service::Service::new(source.fleet, None, None);
         let (incoming_tx, incoming_rx) = mpsc::unbounded();
         tokio::spawn(api::serve(
