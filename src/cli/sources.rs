@@ -45,7 +45,7 @@ pub struct FileArguments {
     /// Read kubectl's YAML or JSON, or a snapshot, instead of a cluster: files, folders, or - for standard input
     #[arg(long, short = 'f', env = "CAPI_STATUS_FROM_FILE", value_name = "FILE", num_args = 1..)]
     pub from_file: Vec<PathBuf>,
-    /// The time to judge the files at [default: the snapshot's, else the newest in them]
+    /// The time to judge the files at [default: the snapshot's, else the file's, else the present]
     #[arg(long, env = "CAPI_STATUS_NOW", value_name = "TIME", requires = "from_file")]
     pub now: Option<Timestamp>,
 }
@@ -55,7 +55,7 @@ impl FileArguments {
         files::open(
             &self.from_file,
             &Decoder::new(diagnosis.table()?),
-            files::Options { now: self.now, stuck_after: Some(diagnosis.stuck_after) },
+            files::Options { now: self.now, stuck_after: diagnosis.stuck_after },
         )
     }
 }
@@ -63,9 +63,9 @@ impl FileArguments {
 #[derive(Args)]
 #[command(next_help_heading = "Diagnosis")]
 pub struct DiagnosisArguments {
-    /// How long a blocker may last before it counts as stuck
-    #[arg(long, env = "CAPI_STATUS_STUCK_AFTER", value_name = "DURATION", default_value = "15m", value_parser = duration)]
-    pub stuck_after: SignedDuration,
+    /// How long a blocker may last before it counts as stuck [default: the snapshot's, else 15m]
+    #[arg(long, env = "CAPI_STATUS_STUCK_AFTER", value_name = "DURATION", value_parser = duration)]
+    stuck_after: Option<SignedDuration>,
     /// Entries to add to the provider table
     #[arg(long, env = "CAPI_STATUS_PROVIDERS", value_name = "FILE")]
     pub providers: Option<PathBuf>,
@@ -73,7 +73,7 @@ pub struct DiagnosisArguments {
 
 impl DiagnosisArguments {
     pub fn settings(&self) -> Settings {
-        Settings { stuck_after: self.stuck_after, ..Settings::default() }
+        Settings { stuck_after: self.stuck_after.unwrap_or(Settings::STUCK_AFTER), ..Settings::default() }
     }
 
     pub fn table(&self) -> Result<Arc<ProviderTable>> {

@@ -1,6 +1,7 @@
 //! The one writer: applies changes to the index, diagnoses what they touch, and publishes.
 
 use std::{
+    cell::LazyCell,
     collections::{BTreeMap, BTreeSet},
     sync::{Arc, RwLock},
 };
@@ -10,10 +11,14 @@ use foldhash::{HashMap, HashSet};
 use jiff::{SignedDuration, Timestamp};
 use tokio::sync::{mpsc, watch};
 
-use super::{Change, Fleet, PlannedRead, Published, ReadPlan, Settings, View, touched::Touched};
+use super::{
+    Change, Fleet, PlannedRead, Published, ReadPlan, Settings, View,
+    stuck_times::{StuckTimes, idle_too_long_at},
+    touched::Touched,
+};
 use crate::domain::{
     diagnosis::{Absence, Clock, Report},
-    object::{CRD, DEPLOYMENT, GroupKind, LinkRole, Object, ObjectRef, keys},
+    object::{CRD, DEPLOYMENT, Object, ObjectRef, keys},
     providers::providers,
     store::{Coverage, Gap, GapReason, Index, Scope, TreeId},
 };
@@ -35,7 +40,6 @@ pub struct Engine {
     tree_states: HashMap<TreeId, TreeState>,
     timers: BTreeSet<(Timestamp, TreeId)>,
     confirmed: HashSet<Absence>,
-    referenced: BTreeSet<GroupKind>,
     plan: ReadPlan,
     plan_tx: watch::Sender<ReadPlan>,
     plan_outdated: bool,
@@ -71,7 +75,6 @@ impl Engine {
             tree_states: HashMap::default(),
             timers: BTreeSet::new(),
             confirmed: HashSet::default(),
-            referenced: BTreeSet::new(),
             plan: ReadPlan::default(),
             plan_tx: watch::Sender::default(),
             plan_outdated: true,
@@ -212,8 +215,9 @@ impl Engine {
         });
         self.fleet.feed.publish(before, after);
 
-        for link in next.iter().flat_map(|next| &next.links).filter(|link| link.role != LinkRole::Subject) {
-            self.plan_outdated |= self.referenced.insert(link.target.group_kind());
+        if let Some(limits) = &self.settings.limits {
+            self.touched.catalog |=
+                self.view.kind_users.replace(limits, previous.as_deref(), next.as_deref());
         }
         let flaw = next.and_then(|next| next.malformed.clone());
         if self.view.malformed.get(id) != flaw.as_ref() {
@@ -244,8 +248,11 @@ impl Engine {
     fn update_plan(&mut self, index: &mut Index, now: Timestamp) {
         let outdated = std::mem::take(&mut self.plan_outdated) || self.touched.catalog;
         let Some(limits) = self.settings.limits.as_ref().filter(|_| outdated) else { return };
-        let wanted =
-            limits.reads(index, &self.referenced, self.tree_states.values().flat_map(|state| &state.wants));
+        let wanted = limits.reads(
+            index,
+            &self.view.kind_users,
+            self.tree_states.values().flat_map(|state| &state.wants),
+        );
         let mut reads = std::mem::take(&mut self.plan.reads);
         for (scope, _) in reads.extract_if(.., |scope, _| !wanted.contains_key(scope)) {
             index.set_coverage(&scope, None);
@@ -342,7 +349,21 @@ impl Engine {
         if due.is_some() || !absences.is_empty() || !follow_ups.wants.is_empty() {
             self.tree_states.insert(id.clone(), TreeState { absences, wants: follow_ups.wants, due });
         }
-        report.map(|report| Published::new(report, believed))
+        let report = report?;
+        let stuck_times = self.stuck_times(&report, now);
+        Some(Published::new(report, believed, stuck_times))
+    }
+
+    fn stuck_times(&self, report: &Report, now: Timestamp) -> StuckTimes {
+        let previous = self.view.report(&report.tree.id);
+        let first_seen = LazyCell::new(|| match previous {
+            Some(_) if self.view.ready => now,
+            _ => idle_too_long_at(&report.tree, self.settings.stuck_after).min(now),
+        });
+        let blockers = report.deletions.iter().flat_map(|deletion| &deletion.blockers);
+        StuckTimes::of(blockers, |blocker| {
+            previous.and_then(|previous| previous.stuck_times.get(blocker)).unwrap_or_else(|| *first_seen)
+        })
     }
 
     /// The first answers wait until every absence has been confirmed, refuted or held.

@@ -2,14 +2,12 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use jiff::Timestamp;
-
 use super::{Code, Paging, Result, View};
 use crate::domain::{
     answer::{
         Cluster, CommonCause, Deletion, DeletionState, Leftovers, Page, Provider, Verdict, common_causes,
     },
-    object::{CLUSTER, Class, DEPLOYMENT, Selector, Text},
+    object::{CLUSTER, DEPLOYMENT, Selector, Text},
     store::{GapReason, Lookup, Scope},
 };
 
@@ -49,28 +47,6 @@ pub struct DeletionFilter {
 }
 
 impl View {
-    fn concerns(scope: &Scope, namespace: Option<&Text>, visible: &Visible) -> bool {
-        scope.name.is_none()
-            && scope.namespace.as_ref().is_none_or(|of_scope| visible.covers(namespace, of_scope))
-    }
-
-    pub(super) fn stale_since(&self, namespace: Option<&Text>, visible: &Visible) -> Option<Timestamp> {
-        self.catalog.stale_since(|scope| Self::concerns(scope, namespace, visible))
-    }
-
-    pub(super) fn gaps(&self, namespace: Option<&Text>, visible: &Visible) -> Vec<String> {
-        let gaps = self.catalog.gaps().iter().filter(|(scope, coverage)| {
-            !coverage.listed
-                && Class::of(&scope.kind).can_be_member()
-                && self.catalog.crd_spec(&scope.kind).is_none_or(|spec| spec.is_namespaced())
-                && Self::concerns(scope, namespace, visible)
-        });
-        gaps.filter_map(|(scope, coverage)| {
-            Some(format!("{}: {}", scope.kind, coverage.gap.as_ref()?.message))
-        })
-        .collect()
-    }
-
     /// Fails if the list of deletions could be incomplete because Clusters are not listed.
     /// The exception is a dump of members alone, which shows the deletions that it has.
     pub(super) fn require_deletions(&self, namespace: Option<&Text>) -> Result<()> {

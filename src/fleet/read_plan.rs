@@ -5,6 +5,7 @@ use std::{
     sync::Arc,
 };
 
+use super::kind_users::KindUsers;
 use crate::domain::{
     diagnosis::Absence,
     object::{
@@ -65,6 +66,11 @@ impl Resource {
 }
 
 impl ReadLimits {
+    /// Whether we watch a custom kind even if nothing refers to it.
+    pub fn always_reads(&self, kind: &GroupKind) -> bool {
+        kind.is_cluster_api() || Class::of(kind) == Class::Installation || self.table.knows(kind)
+    }
+
     fn covers(&self, namespace: Option<&Text>) -> bool {
         self.namespaces.is_empty() || namespace.is_some_and(|namespace| self.namespaces.contains(namespace))
     }
@@ -72,7 +78,7 @@ impl ReadLimits {
     pub(super) fn reads<'a>(
         &self,
         catalog: &Catalog,
-        referenced: &BTreeSet<GroupKind>,
+        users: &KindUsers,
         wants: impl Iterator<Item = &'a Scope>,
     ) -> BTreeMap<Scope, Resource> {
         let mut scopes = BTreeSet::from([Scope::all(&CRD)]);
@@ -84,12 +90,8 @@ impl ReadLimits {
         for spec in catalog.crds() {
             let kind = spec.kind();
             let is_installation = Class::of(&kind) == Class::Installation;
-            if kind.is_built_in()
-                || !(kind.is_cluster_api()
-                    || is_installation
-                    || self.table.knows(&kind)
-                    || referenced.contains(&kind))
-            {
+            let is_needed = self.always_reads(&kind) || users.is_used(&kind);
+            if kind.is_built_in() || !is_needed {
                 continue;
             }
             if spec.is_namespaced() && !is_installation {

@@ -8,7 +8,9 @@ use std::{
 use bytes::Bytes;
 use imbl::{OrdMap, OrdSet};
 
-use super::{Code, LiveRead, Resource, Result, workloads::Findings};
+use super::{
+    Code, LiveRead, Resource, Result, kind_users::KindUsers, stuck_times::StuckTimes, workloads::Findings,
+};
 use crate::domain::{
     answer::{Cluster, Deletion, Leftovers, Provider, Summary},
     diagnosis::{Absence, Report},
@@ -21,12 +23,13 @@ pub struct Published {
     pub report: Report,
     /// The absences that had held long enough when it was made.
     pub(super) believed: BTreeSet<Absence>,
+    pub(super) stuck_times: StuckTimes,
     cluster_json: OnceLock<Bytes>,
 }
 
 impl Published {
-    pub(super) fn new(report: Report, believed: BTreeSet<Absence>) -> Self {
-        Self { report, believed, cluster_json: OnceLock::new() }
+    pub(super) fn new(report: Report, believed: BTreeSet<Absence>, stuck_times: StuckTimes) -> Self {
+        Self { report, believed, stuck_times, cluster_json: OnceLock::new() }
     }
 
     /// The Cluster as JSON, written once for all who poll it.
@@ -40,6 +43,7 @@ impl Published {
 pub struct View {
     pub(super) ready: bool,
     pub(super) catalog: Arc<Catalog>,
+    pub(super) kind_users: KindUsers,
     pub(super) reports: OrdMap<TreeId, Arc<Published>>,
     pub(super) clusters: OrdMap<TreeId, Arc<Cluster>>,
     /// Name, then namespace.
@@ -61,6 +65,7 @@ impl View {
         Self {
             ready: false,
             catalog,
+            kind_users: KindUsers::default(),
             reports: OrdMap::new(),
             clusters: OrdMap::new(),
             cluster_names: OrdSet::new(),

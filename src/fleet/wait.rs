@@ -8,14 +8,17 @@ use futures::Stream;
 use jiff::{SignedDuration, Timestamp};
 use tokio::time::{Instant, timeout_at};
 
-use super::{Code, Error, Fleet, Result, signals::TreeSignal, streams::RECHECK};
+use super::{
+    Code, Error, Fleet, Result, TimeSource, Visible, signals::TreeSignal, streams::RECHECK,
+    stuck_times::StuckTimes,
+};
 use crate::domain::{
-    answer::{Deletion, DeletionState, Leftover, ObjectStatus, WaitOutcome, WaitUpdate, count},
-    object::{CLUSTER, Class, ConditionStatus, ObjectRef, Text},
+    answer::{Blocker, Deletion, DeletionState, Leftover, ObjectStatus, WaitOutcome, WaitUpdate, count},
+    object::{CLUSTER, ConditionStatus, ObjectRef, Text},
     store::{GapReason, Scope, TreeId},
 };
 
-/// Lets a blocker that is stuck at once clear by itself, as a pause does during a short upgrade.
+/// Lets a blocker that has just become stuck clear by itself, as a short pause or a controller's restart does.
 const STUCK_GRACE: SignedDuration = SignedDuration::from_secs(30);
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -81,6 +84,7 @@ struct Waiter {
     request: WaitRequest,
     signal: Option<TreeSignal>,
     confirmed_gone: bool,
+    stuck_times: StuckTimes,
 }
 
 impl Fleet {
@@ -91,7 +95,7 @@ impl Fleet {
                 Err(Code::BadRequest.because("leftovers applies only to waiting for a Cluster to be deleted"))?;
             }
             let deadline = Instant::now() + request.timeout;
-            let mut waiter = Waiter { fleet: self, request, signal: None, confirmed_gone: false };
+            let mut waiter = Waiter { fleet: self, request, signal: None, confirmed_gone: false, stuck_times: StuckTimes::default() };
             let mut sent = None;
             loop {
                 let Check { mut update, uncertain, recheck_after } = Box::pin(waiter.check()).await?;
@@ -184,7 +188,7 @@ impl Waiter {
         Check { uncertain: true, recheck_after: Some(RECHECK), ..check }
     }
 
-    fn present(&self, status: ObjectStatus) -> Check {
+    fn present(&mut self, status: ObjectStatus) -> Check {
         let id = &self.request.object;
         let mut check = match (&self.request.goal, &status.deleting) {
             (Goal::Deleted, Some(deletion)) => self.waiting(deletion.message.clone()),
@@ -202,7 +206,7 @@ impl Waiter {
             .filter(|b| !b.stuck)
             .filter_map(|b| b.stuck_at)
             .min();
-        check.recheck_after = check.recheck_after.or(due.map(|due| self.until(due)));
+        check.recheck_after = check.recheck_after.into_iter().chain(due.map(|due| self.until(due))).min();
         check.update.deleting = status.deleting;
         check
     }
@@ -251,8 +255,8 @@ impl Waiter {
         }
     }
 
-    fn after_deletion(&self, gone: String) -> Check {
-        let (view, id) = (self.fleet.view(), &self.request.object);
+    fn after_deletion(&mut self, gone: String) -> Check {
+        let (view, id) = (self.fleet.view(), self.request.object.clone());
         let tree =
             self.signal.as_ref().filter(|_| id.is(&CLUSTER)).and_then(|signal| view.report(&signal.id));
         let report = tree.map(|published| &published.report);
@@ -275,12 +279,7 @@ impl Waiter {
         let mut check = self.waiting(message);
         check.update.leftovers = leftovers;
 
-        let doubt = view.catalog.gaps().iter().find(|(scope, _)| {
-            Class::of(&scope.kind).can_be_member()
-                && view.catalog.crd_spec(&scope.kind).is_none_or(|spec| spec.is_namespaced())
-                && (scope.namespace.is_none() || scope.namespace == id.namespace)
-        });
-        match doubt.and_then(|(scope, coverage)| Some((&scope.kind, coverage, coverage.gap.as_ref()?))) {
+        match view.member_gaps(id.namespace.as_ref(), &Visible::All).next() {
             _ if self.request.leftovers != OnLeftovers::Await => check.update.outcome = WaitOutcome::Met,
             _ if is_behind || !check.update.leftovers.is_empty() => {
                 self.add_blockers(
@@ -288,7 +287,7 @@ impl Waiter {
                     report.iter().flat_map(|report| &report.deletions).map(|deletion| &**deletion),
                 );
             }
-            Some((kind, coverage, gap)) => {
+            Some((Scope { kind, .. }, coverage, gap)) => {
                 check.update.message +=
                     &format!(", but we cannot tell whether it left a {kind} behind: {}", gap.message);
                 if !coverage.listed && gap.reason == GapReason::Forbidden {
@@ -302,23 +301,41 @@ impl Waiter {
     }
 
     /// Adds the deletions' blockers, and ends the wait if it should fail on them.
-    fn add_blockers<'a>(&self, check: &mut Check, deletions: impl Iterator<Item = &'a Deletion>) {
+    fn add_blockers<'a>(&mut self, check: &mut Check, deletions: impl Iterator<Item = &'a Deletion>) {
+        let mut current = Vec::new();
         for deletion in deletions {
             check.update.blockers.extend(deletion.blockers.iter().cloned());
             check.uncertain |= deletion.state == DeletionState::Unknown;
-            let fails = self.request.fail_when_stuck
-                && deletion.stale_since.is_none()
-                && check.update.outcome == WaitOutcome::Waiting;
-            match deletion.stuck_since.filter(|_| fails).and_then(|since| since.checked_add(STUCK_GRACE).ok())
-            {
-                Some(due) if due <= self.fleet.now() => check.update.outcome = WaitOutcome::Stuck,
-                Some(due) => {
-                    check.recheck_after =
-                        Some(self.until(due).min(check.recheck_after.unwrap_or(Duration::MAX)))
-                }
-                None => {}
+            if deletion.stale_since.is_none() {
+                current.extend(&deletion.blockers);
             }
         }
+        if !self.request.fail_when_stuck || check.update.outcome != WaitOutcome::Waiting {
+            return;
+        }
+        self.stuck_times = StuckTimes::of(current.into_iter(), |blocker| self.became_stuck(blocker));
+        let Some(due) = self.stuck_times.earliest().and_then(|since| since.checked_add(STUCK_GRACE).ok())
+        else {
+            return;
+        };
+        if due <= self.fleet.now() {
+            check.update.outcome = WaitOutcome::Stuck;
+        } else {
+            check.recheck_after = Some(self.until(due));
+        }
+    }
+
+    /// The engine's time goes first, so that a series of short waits ends as one long wait would.
+    fn became_stuck(&self, blocker: &Blocker) -> Timestamp {
+        let (view, now) = (self.fleet.view(), self.fleet.now());
+        let stuck_at = blocker.stuck_at.unwrap_or(now);
+        // Nothing in a file will clear, and its time does not move.
+        if matches!(self.fleet.time, TimeSource::Fixed(_)) {
+            return stuck_at;
+        }
+        let published = self.signal.as_ref().and_then(|signal| view.report(&signal.id));
+        let seen_by_engine = published.and_then(|published| published.stuck_times.get(blocker));
+        seen_by_engine.or(self.stuck_times.get(blocker)).unwrap_or(now).max(stuck_at)
     }
 
     fn until(&self, time: Timestamp) -> Duration {

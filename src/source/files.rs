@@ -1,6 +1,7 @@
 //! Objects from files, folders or standard input, as kubectl or `snapshot` wrote them.
 
 mod documents;
+mod terminal_lines;
 
 use std::{
     collections::BTreeMap,
@@ -42,6 +43,9 @@ pub struct Dump {
     headers: Vec<SnapshotHeader>,
     /// Kinds that count as listed because a plain dump has one of their objects or their CRD.
     listed: Vec<Scope>,
+    /// When the newest of the files was last modified. Standard input has no such time.
+    modified: Option<Timestamp>,
+    has_standard_input: bool,
 }
 
 /// Diagnoses the files once. `-` is standard input.
@@ -60,7 +64,17 @@ impl Dump {
             return self.add_folder(path, decoder);
         }
         let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
-        read(path).and_then(|bytes| self.add(&bytes, decoder)).with_context(|| format!("cannot read {name}"))
+        read(path)
+            .and_then(|bytes| self.add(&bytes, decoder))
+            .with_context(|| format!("cannot read {name}"))?;
+        // A pipe, as from the shell's <(kubectl ...), is as fresh as standard input.
+        match fs::metadata(path) {
+            Ok(file) if file.is_file() && path != "-" => {
+                self.modified = self.modified.max(Some(file.modified()?.try_into()?));
+            }
+            _ => self.has_standard_input = true,
+        }
+        Ok(())
     }
 
     /// A folder may hold other YAML and JSON too. A file that does not parse may hold the blocker, so that is an error.
@@ -115,13 +129,30 @@ impl Dump {
             bail!("the input has no Cluster API objects; dump them with: kubectl get cluster-api -A -o yaml");
         }
         let taken_at = self.headers.iter().map(|header| header.taken_at).max();
-        let newest = || self.objects.values().filter_map(|object| object.newest_time()).max();
-        let now = options.now.or(taken_at).or_else(newest).unwrap_or(Timestamp::UNIX_EPOCH);
-        let stuck_after = options.stuck_after.unwrap_or(Settings::STUCK_AFTER);
+        let now = options.now.or(taken_at).unwrap_or_else(|| self.guess_time());
+        let recorded = self.headers.iter().filter_map(|header| header.stuck_after).max();
+        let stuck_after = options.stuck_after.or(recorded).unwrap_or(Settings::STUCK_AFTER);
         let mut engine =
             Engine::new(Settings { time: TimeSource::Fixed(now), stuck_after, ..Settings::default() });
         engine.step(self.into_changes(now), now);
         Ok(engine)
+    }
+
+    /// When a dump that states no time was probably made. Its newest time would not do: stalled objects stop
+    /// writing times, so every silent stall would look young.
+    fn guess_time(&self) -> Timestamp {
+        let (time, origin) = match self.modified {
+            Some(modified) if !self.has_standard_input => (modified, "when it was last modified"),
+            _ => (Timestamp::now(), "the present"),
+        };
+        let (time, origin) = match self.objects.values().filter_map(|object| object.newest_time()).max() {
+            Some(newest) if newest > time => (newest, "the newest time in it"),
+            _ => (time, origin),
+        };
+        tracing::warn!(
+            "the input states no time, so it is judged at {time:.0}, {origin}; give another with --now"
+        );
+        time
     }
 
     pub fn into_changes(self, now: Timestamp) -> impl Iterator<Item = Change> {

@@ -116,8 +116,9 @@ impl LiveSource {
                 changed = plan_rx.changed() => if changed.is_err() {
                     return anyhow!("the engine has stopped");
                 },
-                Some(Err(ended)) = tasks.join_next() => if ended.is_panic() {
-                    return anyhow!("a watch has stopped: {ended}");
+                // The pattern must match a task that ends normally too, or that would disable this branch.
+                Some(ended) = tasks.join_next() => if let Err(error) = ended && error.is_panic() {
+                    return anyhow!("a watch has stopped: {error}");
                 },
             }
         }

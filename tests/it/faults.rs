@@ -11,6 +11,7 @@ use tokio::sync::watch;
 
 use crate::{
     live::{blockers, cluster_path, coverage},
+    offline::{core_crds, crd},
     support::*,
 };
 
@@ -280,4 +281,63 @@ async fn sigterm_tells_streams_and_waits_to_retry() {
     assert_eq!((last.event.as_str(), &last.json()["code"]), ("error", &json!("RESUBSCRIBE")));
     assert_eq!((cut_short.status, cut_short.header("retry-after"), &cut_short.json["uid"]), (503, "1", &uid));
     assert_eq!(socket.next().await, Err(1012));
+}
+
+#[tokio::test]
+async fn a_forbidden_kind_concerns_only_the_namespaces_that_refer_to_it_while_they_do() {
+    let server = ApiServer::start().await;
+    let cluster = json!({"apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "Cluster",
+        "metadata": {"name": "prod", "namespace": "faults-refers", "uid": "faults-refers"},
+        "spec": {"infrastructureRef": {"apiGroup": "faults.example.com", "kind": "Rack", "name": "r"}}});
+    server
+        .load(core_crds().iter().chain([&crd("faults.example.com", "Rack", "cluster-api"), &cluster]))
+        .await;
+    let account = server.service_account("default", "reader").await;
+    let groups = ["cluster.x-k8s.io", "apiextensions.k8s.io", "apps", ""];
+    server.grant(&account, None, &groups.map(|group| reading(group, &["*"]))).await;
+    let service = Service::options().kubeconfig(&account.kubeconfig).start().await;
+    let state = async |namespace: &str| {
+        let wait = format!("/api/v1/namespaces/{namespace}/clusters/other/wait?leftovers=true&timeout=0s");
+        let gaps = service.get(&format!("/api/v1/leftovers?namespace={namespace}")).await.json["gaps"].take();
+        json!([service.get(&wait).await.json["outcome"], gaps.to_string().contains("Rack")])
+    };
+
+    assert_eq!(state("faults-refers").await, json!(["CANNOT_TELL", true]));
+    assert_eq!(state("faults-bystander").await, json!(["MET", false]));
+    server.remove([&cluster]).await;
+    eventually_eq(json!(["MET", false]), async || state("faults-refers").await).await;
+    assert_eq!(coverage(&service, "Rack").await, Value::Null);
+}
+
+#[tokio::test]
+async fn discovery_finds_the_stored_version_while_the_conversion_webhook_is_down() {
+    const STORED: &str = "v1api20200601storage";
+    let server = ApiServer::start().await;
+    let nobody = Port::reserve();
+    let mut definition = crd("resources.azure.com", "ResourceGroup", "infrastructure-azure");
+    let versions =
+        ["v1api20190101", "v1api20190101storage", "v1api20200601", STORED, "v1api20210101previewstorage"];
+    definition["spec"]["versions"] = versions
+        .iter()
+        .map(|name| json!({"name": name, "served": true, "storage": *name == STORED}))
+        .collect();
+    let webhook = json!({"clientConfig": {"url": nobody.url("https")}, "conversionReviewVersions": ["v1"]});
+    definition["spec"]["conversion"] = json!({"strategy": "Webhook", "webhook": webhook});
+    let metadata = json!({"name": "prod", "namespace": "default", "uid": "1", "labels": {"cluster.x-k8s.io/cluster-name": "prod"},
+        "deletionTimestamp": "2026-01-01T00:00:00Z", "finalizers": ["audit.example.com/x"]});
+    let group = json!({"apiVersion": format!("resources.azure.com/{STORED}"), "kind": "ResourceGroup", "metadata": metadata});
+    server.load(core_crds().iter().chain([&definition, &group])).await;
+
+    let output = run(&[
+        "why",
+        "resourcegroup/prod",
+        "-n",
+        "default",
+        "-o",
+        "json",
+        "--kubeconfig",
+        server.kubeconfig(),
+    ])
+    .await;
+    assert_eq!(output.json()["deleting"]["blockers"][0]["cause"], "FOREIGN_FINALIZER", "{output:?}");
 }

@@ -4,9 +4,13 @@ use capi_status::{
     domain::object::decode::Decoder,
     source::files::{self, Dump},
 };
+use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::{offline::*, support::*};
+
+const WARNING: &str =
+    "Warning: cluster.x-k8s.io/v1beta1 Cluster is deprecated; use cluster.x-k8s.io/v1beta2 Cluster\n";
 
 fn recording() -> &'static Recording {
     Recording::named("infra-cluster-error")
@@ -39,6 +43,12 @@ fn every_way_of_saving_a_dump_gives_the_same_answer() {
         ("YAML documents", format!("---\n# a comment\n---\n{}---\n", each("---\n")).into_bytes()),
         ("a byte order mark", format!("\u{feff}{}", list(objects)).into_bytes()),
         ("PowerShell's UTF-16", utf16),
+        ("kubectl's warnings", format!("$ kubectl get -o yaml\n{WARNING}{WARNING}{yaml}").into_bytes()),
+        (
+            "kubectl's log above JSON",
+            format!("W0304 10:00:00.1 7 gcp.go:1] old\n{}", list(objects)).into_bytes(),
+        ),
+        ("a Markdown fence", format!("```yaml\n{yaml}```\n").into_bytes()),
         ("numbers as text", yaml.replace("eneration: 3\n", "eneration: '3'\n").into_bytes()),
         ("numbers with a point", yaml.replace("eplicas: 1\n", "eplicas: 1.0\n").into_bytes()),
     ];
@@ -74,6 +84,12 @@ fn input_that_is_not_a_dump_names_the_cause() {
         ("apiVersion: v1\nkind: List\nitems: []\n".into(), "no Cluster API objects"),
         ("apiVersion: v1\nkind: Pod\nmetadata: {name: p}\n".into(), "no Cluster API objects"),
         (r#"{"apiVersion": "v1", "kind": "List", "items": [{"#.into(), "cut off"),
+        ("Name:  prod\nStatus:\n  Message:  * Deleting: x\n* NodeHealthy: y\n".into(), "kubectl describe"),
+        (
+            format!("{WARNING}Error from server (Forbidden): machines is forbidden\n{cluster}"),
+            "line 2 is an error from kubectl",
+        ),
+        (cluster.replace("kind: ", "kind:\u{a0}"), "no-break spaces"),
         (format!("{cluster}{cluster}"), "put a line with ---"),
         (format!("{cluster}---\nkind: Machine\n"), "the entry after Cluster a/prod"),
         (cluster.replace(", namespace: a", ""), "no metadata.namespace"),
@@ -108,4 +124,42 @@ fn a_kind_that_the_dump_leaves_out_is_not_taken_as_gone() {
         (spelled(deletion.state), blockers),
         ("UNKNOWN".into(), vec!["DevMachine NOT_VISIBLE".into()])
     );
+}
+
+#[tokio::test]
+async fn a_dump_is_judged_when_it_was_saved_and_a_snapshot_keeps_its_time_and_threshold() {
+    let recording = Recording::named("cluster-finalizer");
+    let deleted: Timestamp =
+        text(recording.object("Cluster", "prod"), "/metadata/deletionTimestamp").parse().unwrap();
+    let after = |minutes| deleted + SignedDuration::from_mins(minutes);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, recording.snapshot_yaml()).unwrap();
+    let path = file.path().to_str().unwrap();
+    let why = async |arguments: &[&str], input: &str| {
+        let output = Cli::new(["why", "prod", "-o", "json"].iter().chain(arguments))
+            .stdin(input.to_string())
+            .run()
+            .await;
+        (text(&output.json(), "/deleting/state").to_string(), output.stderr)
+    };
+
+    for (minutes, expected) in [(10, "WAITING"), (20, "STUCK")] {
+        file.as_file().set_modified(after(minutes).into()).unwrap();
+        let (state, note) = why(&["-f", path], "").await;
+        assert_eq!(state, expected);
+        assert!(
+            note.contains(&format!("{}, when it was last modified; give another with --now", after(minutes))),
+            "{note}"
+        );
+    }
+    let (state, note) = why(&["-f", "-"], &recording.snapshot_yaml()).await;
+    assert!(state == "STUCK" && note.contains("the present"), "{state} {note}");
+    assert_eq!(
+        why(&["--now", &after(10).to_string(), "-f", path], "").await,
+        ("WAITING".into(), String::new())
+    );
+
+    let snapshot = run(&["snapshot", "--stuck-after", "1h", "-f", path]).await.stdout;
+    assert_eq!(why(&["-f", "-"], &snapshot).await, ("WAITING".into(), String::new()));
+    assert_eq!(why(&["--stuck-after", "15m", "-f", "-"], &snapshot).await.0, "STUCK");
 }

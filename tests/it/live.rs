@@ -4,7 +4,10 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::{offline::crd, support::*};
+use crate::{
+    offline::{core_crds, crd},
+    support::*,
+};
 
 const DELETIONS: &str = "query($ns: String) { deletions(namespace: $ns) { gaps nodes {
     target { kind name } message blockers { kind name cause } upcoming { kind name cause } } } }";
@@ -234,4 +237,55 @@ async fn a_missing_kubeconfig_names_the_cause_and_the_fix() {
     let output = run(&["serve", "--listen", "127.0.0.1:0"]).await;
     assert_eq!(output.code, Some(1));
     assert!(output.stderr.contains("no kubeconfig") && output.stderr.contains("--demo"), "{}", output.stderr);
+}
+
+#[tokio::test]
+async fn a_namespaces_snapshot_names_no_secret_of_another_and_gives_the_same_answer() {
+    let server = ApiServer::start().await;
+    let manifest = |group: &str, kind: &str, namespace: &str, spec: Value| {
+        json!({"apiVersion": format!("{group}/v1beta2"), "kind": kind, "spec": spec, "metadata": {
+            "name": "prod", "namespace": namespace, "uid": format!("{kind}-{namespace}"),
+        }})
+    };
+    const INFRASTRUCTURE: &str = "infrastructure.cluster.x-k8s.io";
+    let mut objects = core_crds();
+    objects.extend(
+        ["AzureCluster", "AzureClusterIdentity"]
+            .map(|kind| crd(INFRASTRUCTURE, kind, "infrastructure-azure")),
+    );
+    // Each namespace's cluster uses an identity in `platform` or its own.
+    for (namespace, identity_in) in [("team-a", "platform"), ("team-b", "team-b")] {
+        let reference = json!({"apiGroup": INFRASTRUCTURE, "kind": "AzureCluster", "name": "prod"});
+        let identity = json!({"kind": "AzureClusterIdentity", "name": "prod", "namespace": identity_in});
+        let secret = json!({"name": format!("password-of-{identity_in}"), "namespace": identity_in});
+        let mut deleting = [
+            manifest("cluster.x-k8s.io", "Cluster", namespace, json!({"infrastructureRef": reference})),
+            manifest(INFRASTRUCTURE, "AzureCluster", namespace, json!({"identityRef": identity})),
+        ];
+        for (object, finalizer) in deleting
+            .iter_mut()
+            .zip(["cluster.cluster.x-k8s.io", "azurecluster.infrastructure.cluster.x-k8s.io"])
+        {
+            object["metadata"]["deletionTimestamp"] = json!("2026-01-01T00:00:00Z");
+            object["metadata"]["finalizers"] = json!([finalizer]);
+        }
+        objects.extend(deleting);
+        objects.push(manifest(
+            INFRASTRUCTURE,
+            "AzureClusterIdentity",
+            identity_in,
+            json!({"type": "ServicePrincipal", "clientSecret": secret}),
+        ));
+    }
+    server.load(&objects).await;
+    let service = Service::watching(&server, &[]).await;
+    for (namespace, names_own_secret) in [("team-a", false), ("team-b", true)] {
+        let snapshot = service.get(&format!("/api/v1/snapshot?namespace={namespace}")).await.text;
+        assert!(!snapshot.contains("password-of-platform"), "{snapshot}");
+        assert_eq!(snapshot.contains("password-of-team-b"), names_own_secret, "{snapshot}");
+        let live = service.get(&format!("/api/v1/namespaces/{namespace}/clusters/prod")).await.json;
+        assert_eq!(live["deleting"]["blockers"][0]["reason"], "MissingCredential", "{live}");
+        let from_file = Cli::new(["why", "prod", "-o", "json", "-f", "-"]).stdin(snapshot).run().await.json();
+        assert_eq!(from_file["deleting"], live["deleting"]);
+    }
 }

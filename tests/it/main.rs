@@ -28,6 +28,7 @@ mod queries;
 mod remedies;
 mod replays;
 mod rules;
+mod source;
 mod streams;
 mod timers;
 mod waits;

@@ -18,8 +18,10 @@ pub fn dump(objects: &[Value]) -> Dump {
     dump
 }
 
-/// The objects as `--from-file` would read them.
+/// The objects as `--from-file` would read them. Without `now`, they are judged at the newest time in them.
 pub fn diagnose(objects: &[Value], now: Option<Timestamp>) -> Engine {
+    let decoder = Decoder::default();
+    let now = now.or_else(|| objects.iter().filter_map(|it| decoder.decode(it).ok()?.newest_time()).max());
     dump(objects).diagnose(files::Options { now, stuck_after: None }).unwrap()
 }
 

@@ -44,6 +44,10 @@ impl Running {
         sleep(MOMENT).await;
     }
 
+    async fn apply(&self, object: &Value) {
+        self.send(Change::Applied(Arc::new(Decoder::default().decode(object).unwrap()))).await;
+    }
+
     /// How a wait for the Cluster ends with `failWhenStuck`, and after how many seconds.
     async fn wait(&self, timeout_seconds: u64) -> (WaitOutcome, u64) {
         let request = WaitRequest {
@@ -93,4 +97,53 @@ async fn a_wait_times_out_or_fails_thirty_seconds_after_the_deletion_is_overdue(
     let running = Running::start("cluster-finalizer", 600);
     assert_eq!(running.wait(100).await, (WaitOutcome::TimedOut, 100));
     assert_eq!(running.wait(3600).await, (WaitOutcome::Stuck, 230));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_grace_counts_from_a_pause_and_not_from_the_deletion() {
+    let running = Running::start("cluster-finalizer", 600);
+    let set_paused = async |paused: bool| {
+        let mut cluster = running.cluster.clone();
+        cluster["metadata"]["finalizers"] = json!(["cluster.cluster.x-k8s.io"]);
+        cluster["spec"]["paused"] = json!(paused);
+        running.apply(&cluster).await;
+    };
+    set_paused(true).await;
+    assert_eq!(spelled(deletions(&running.fleet)[0].state), "STUCK");
+    assert_eq!(running.wait(20).await, (WaitOutcome::TimedOut, 20));
+    set_paused(false).await;
+    set_paused(true).await;
+    // The second pause gets its own grace, which a series of waits shares.
+    assert_eq!(running.wait(20).await, (WaitOutcome::TimedOut, 20));
+    assert_eq!(running.wait(20).await, (WaitOutcome::Stuck, 10));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_blocker_from_before_the_start_gets_the_grace_unless_nothing_has_changed_for_long() {
+    assert_eq!(Running::start("paused-cluster", 600).wait(3600).await, (WaitOutcome::Stuck, 30));
+    assert_eq!(Running::start("paused-cluster", 3600).wait(3600).await, (WaitOutcome::Stuck, 0));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_grace_counts_from_a_controllers_outage_late_in_a_deletion() {
+    let running = Running::start("cluster-finalizer", 3600);
+    // The deletion is an hour old, and is moving: it waits for infrastructure that was deleted just now.
+    let mut cluster = running.cluster.clone();
+    cluster["metadata"]["finalizers"] = json!(["cluster.cluster.x-k8s.io"]);
+    let target = &cluster["spec"]["infrastructureRef"];
+    let infrastructure = json!({"apiVersion": "infrastructure.cluster.x-k8s.io/v1beta2", "kind": target["kind"], "metadata": {
+        "name": target["name"], "namespace": cluster["metadata"]["namespace"], "deletionTimestamp": running.fleet.now(),
+        "finalizers": ["devcluster.infrastructure.cluster.x-k8s.io"],
+    }});
+    running.apply(&infrastructure).await;
+    running.apply(&cluster).await;
+    assert_eq!(running.wait(60).await, (WaitOutcome::TimedOut, 60));
+
+    let mut controller =
+        Recording::named("cluster-finalizer").object("Deployment", "capi-controller-manager").clone();
+    (controller["spec"]["replicas"], controller["status"]) = (json!(0), json!({}));
+    running.apply(&controller).await;
+    running.send(Change::Deleted(Decoder::default().decode(&infrastructure).unwrap().id)).await;
+    let (outcome, seconds) = running.wait(3600).await;
+    assert!(outcome == WaitOutcome::Stuck && (30..=35).contains(&seconds), "{outcome:?} after {seconds} s");
 }

@@ -68,7 +68,7 @@ impl LiveArguments {
         let direct = DirectSource {
             connection,
             table: self.diagnosis.table()?,
-            stuck_after: self.diagnosis.stuck_after,
+            stuck_after: self.diagnosis.settings().stuck_after,
             only_cluster: scope.only_cluster.map(Into::into),
             inspect_workloads: scope.workloads,
             namespace: namespace.as_deref().map(Into::into),

@@ -45,7 +45,7 @@ pub enum WaitOutcome {
     Met,
     /// The time is up.
     TimedOut,
-    /// The deletion has been stuck for 30 seconds, and failWhenStuck was set.
+    /// A blocker has been stuck for 30 seconds, and failWhenStuck was set.
     Stuck,
     /// We cannot see the object, or it is gone and can no longer have the condition.
     CannotTell,

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
+use super::terminal_lines::without_terminal_lines;
 use crate::{
     domain::object::{GroupKind, Object, decode::Decoder, group_of, version_of},
     fleet::{SNAPSHOT_FORMAT, SnapshotHeader},
@@ -31,6 +32,7 @@ struct Envelope<'a> {
 }
 
 pub fn parse(text: &str, decoder: &Decoder) -> Result<ParsedFile> {
+    let text = &*without_terminal_lines(text)?;
     let mut collector =
         Collector { decoder, parsed: ParsedFile::default(), recognised: 0, unrecognised: None };
     // JSON is YAML too, but its own parser is many times faster.
@@ -73,6 +75,8 @@ fn yaml(text: &str) -> Result<Vec<Value>> {
             message.contains("duplicate") && (message.contains("apiVersion") || message.contains("kind"));
         let hint = if appended {
             "; if several dumps were appended to it, put a line with --- between them"
+        } else if text.contains('\u{a0}') {
+            "; it has no-break spaces, as text copied from a web page often does"
         } else {
             ""
         };

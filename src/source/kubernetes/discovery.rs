@@ -1,14 +1,24 @@
 //! Finds the kinds without reading whole CRDs, and presents them to the engine as CRDs all the same.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+    time::Duration,
+};
 
-use kube::{api::ListParams, core::discovery::v2::APIGroupDiscovery};
+use base64::{Engine as _, prelude::BASE64_STANDARD};
+use futures::{StreamExt, TryStreamExt};
+use kube::{
+    api::{ListParams, ObjectMeta},
+    core::discovery::v2::{APIGroupDiscovery, APIResourceDiscovery},
+};
+use ring::digest::{SHA256, digest};
 use serde_json::{Value, json};
 
-use super::{LiveSource, backoff::Backoff, wire};
+use super::{Connection, LiveSource, backoff::Backoff, wire};
 use crate::{
     domain::{
-        object::{CRD, Object, keys},
+        object::{CRD, GroupKind, Object, keys},
         store::{Gap, GapReason, Scope},
     },
     fleet::{Change, Resource},
@@ -16,13 +26,15 @@ use crate::{
 
 /// How long a new or removed kind can go unnoticed.
 const INTERVAL: Duration = Duration::from_secs(15);
+const CONCURRENT_GROUPS: usize = 8;
 
 impl LiveSource {
     pub(super) async fn discover(&self, scope: Scope) {
         let resource = self.fleet.view().resource(&CRD).expect("CRDs are built in");
         let (mut backoff, mut lost) = (Backoff::new(), None);
+        let connection = backoff.observe(&self.connection);
         loop {
-            match self.kinds(&resource).await {
+            match self.kinds(&connection, &resource).await {
                 Ok(crds) => {
                     backoff.reset();
                     lost = None;
@@ -39,15 +51,15 @@ impl LiveSource {
 
     /// An API server that is starting answers discovery before it has added the CRDs. Its other
     /// readiness checks can fail for a whole incident, and do not matter here.
-    async fn require_started(&self, resource: &Resource) -> Result<(), Gap> {
+    async fn require_started(connection: &Connection, resource: &Resource) -> Result<(), Gap> {
         let request = http::Request::get("/readyz").body(Vec::new()).expect("the path is valid");
         let is_starting = async {
-            match self.connection.client.request_text(request).await {
+            match connection.client.request_text(request).await {
                 Err(kube::Error::Api(status)) => Ok(status.message.contains("[-]poststarthook")),
                 other => other.map(|_| false),
             }
         };
-        match self.connection.within_deadline(resource, is_starting).await? {
+        match connection.within_deadline(resource, is_starting).await? {
             true => {
                 Err(Gap::new(GapReason::Interrupted, "the API server is still starting; try again shortly"))
             }
@@ -55,18 +67,17 @@ impl LiveSource {
         }
     }
 
-    async fn kinds(&self, resource: &Resource) -> Result<Vec<Arc<Object>>, Gap> {
-        let connection = &self.connection;
-        let reads_labels = self.options.limits.shared && self.options.kinds == super::Kinds::FromDiscovery;
+    async fn kinds(&self, connection: &Connection, resource: &Resource) -> Result<Vec<Arc<Object>>, Gap> {
+        let reads_metadata = self.options.limits.shared && self.options.kinds == super::Kinds::FromDiscovery;
         let groups = async {
-            self.require_started(resource).await?;
+            Self::require_started(connection, resource).await?;
             connection.within_deadline(resource, connection.client.list_api_groups_aggregated()).await
         };
         // The labels tie a kind to its controller. Without them, a dead controller goes unnoticed.
-        let labels = async {
+        let metadata = async {
             let of_providers = ListParams::default().labels(keys::PROVIDER).match_any();
             let api = wire::api(connection.client.clone(), resource, None);
-            let crds = if reads_labels {
+            let crds = if reads_metadata {
                 connection.within_deadline(resource, api.list_metadata(&of_providers)).await?.items
             } else {
                 Vec::new()
@@ -75,45 +86,104 @@ impl LiveSource {
                 crds.into_iter().filter_map(|crd| Some((crd.metadata.name.clone()?, crd.metadata))).collect(),
             )
         };
-        let (groups, labels) = tokio::join!(groups, labels);
+        let (groups, metadata) = tokio::join!(groups, metadata);
         let groups = groups?.items;
         if groups.is_empty() {
             let message = "the API server has no aggregated discovery; use Kubernetes 1.27 or later, or allow listing CRDs";
             return Err(Gap::new(GapReason::Failing, message));
         }
-        let labels = match labels {
+        let metadata = match metadata {
             Err(gap) if gap.reason == GapReason::Forbidden => BTreeMap::new(),
             other => other?,
         };
-        let mut crds = BTreeMap::new();
-        // Versions come in order of preference, and the preferred one is nearly always the stored one.
-        for (name, spec) in groups.iter().flat_map(specs) {
-            let known = labels.get(&name).cloned().unwrap_or_default();
-            let metadata = json!({"name": name, "labels": known.labels, "annotations": known.annotations});
-            crds.entry(name).or_insert(json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": CRD.kind, "metadata": metadata, "spec": spec}));
-        }
-        let crds = crds.values().filter_map(|crd| self.decoder.decode(crd).ok());
-        Ok(crds
-            .filter(|crd| crd.crd().is_some_and(|spec| !spec.kind().is_built_in()))
-            .map(Arc::new)
+        let kinds = served_kinds(&groups);
+        let hashes = self.storage_hashes(connection, resource, &kinds).await?;
+        let crds = kinds.iter().map(|served| served.as_crd(&metadata, &hashes));
+        Ok(crds.filter_map(|crd| self.decoder.decode(&crd).ok()).map(Arc::new).collect())
+    }
+
+    /// Any version but the stored one needs the provider's conversion webhook, which is down when its controller is.
+    /// Only the older form of discovery tells which is stored, by a hash, and it takes a request for each group.
+    async fn storage_hashes(
+        &self,
+        connection: &Connection,
+        resource: &Resource,
+        kinds: &[ServedKind<'_>],
+    ) -> Result<BTreeSet<String>, Gap> {
+        let group_versions: BTreeSet<_> = kinds
+            .iter()
+            .filter(|served| served.versions.len() > 1 && self.options.limits.always_reads(&served.kind))
+            .map(|served| format!("{}/{}", served.kind.group, served.versions[0]))
+            .collect();
+        let list = |group_version: String| async move {
+            connection
+                .within_deadline(resource, connection.client.list_api_group_resources(&group_version))
+                .await
+        };
+        let lists: Vec<_> = futures::stream::iter(group_versions)
+            .map(list)
+            .buffer_unordered(CONCURRENT_GROUPS)
+            .try_collect()
+            .await?;
+        Ok(lists
+            .into_iter()
+            .flat_map(|list| list.resources)
+            .filter_map(|it| it.storage_version_hash)
             .collect())
     }
 }
 
-fn specs(group: &APIGroupDiscovery) -> impl Iterator<Item = (String, Value)> {
-    let name = group.metadata.as_ref().and_then(|metadata| metadata.name.as_deref()).unwrap_or_default();
-    let resources = group
-        .versions
-        .iter()
-        .flat_map(|version| version.resources.iter().map(move |resource| (version, resource)));
-    resources.filter_map(move |(version, resource)| {
-        let (plural, kind) = (resource.resource.as_ref()?, resource.response_kind.as_ref()?.kind.as_ref()?);
-        let spec = json!({
-            "group": name,
-            "names": {"kind": kind, "plural": plural, "shortNames": resource.short_names},
-            "scope": resource.scope,
-            "versions": [{"name": version.version, "served": true, "storage": true}],
-        });
-        Some((format!("{plural}.{name}"), spec))
-    })
+/// A custom kind as discovery describes it.
+struct ServedKind<'a> {
+    kind: GroupKind,
+    resource: &'a APIResourceDiscovery,
+    /// In the API server's order of preference. Never empty.
+    versions: Vec<&'a str>,
+}
+
+fn served_kinds(groups: &[APIGroupDiscovery]) -> Vec<ServedKind<'_>> {
+    let mut kinds = BTreeMap::new();
+    for group in groups {
+        let name = group.metadata.as_ref().and_then(|metadata| metadata.name.as_deref()).unwrap_or_default();
+        for version in &group.versions {
+            for resource in &version.resources {
+                let Some(kind) = resource.response_kind.as_ref().and_then(|it| it.kind.as_deref()) else {
+                    continue;
+                };
+                let kind = GroupKind::new(name, kind);
+                let served =
+                    kinds.entry(kind.clone()).or_insert(ServedKind { kind, resource, versions: Vec::new() });
+                served.versions.push(version.version.as_deref().unwrap_or_default());
+            }
+        }
+    }
+    kinds.into_values().filter(|served| !served.kind.is_built_in()).collect()
+}
+
+impl ServedKind<'_> {
+    /// The version with one of these storage hashes, else the preferred one.
+    fn stored_version(&self, hashes: &BTreeSet<String>) -> &str {
+        let is_stored = |version: &&str| {
+            let sum = digest(&SHA256, format!("{}/{version}/{}", self.kind.group, self.kind.kind).as_bytes());
+            hashes.contains(&BASE64_STANDARD.encode(&sum.as_ref()[..8]))
+        };
+        self.versions.iter().copied().find(is_stored).unwrap_or(self.versions[0])
+    }
+
+    fn as_crd(&self, metadata: &BTreeMap<String, ObjectMeta>, hashes: &BTreeSet<String>) -> Value {
+        let plural = self.resource.resource.as_deref().unwrap_or_default();
+        let name = format!("{plural}.{}", self.kind.group);
+        let known = metadata.get(&name).cloned().unwrap_or_default();
+        json!({
+            "apiVersion": "apiextensions.k8s.io/v1",
+            "kind": CRD.kind,
+            "metadata": {"name": name, "labels": known.labels, "annotations": known.annotations},
+            "spec": {
+                "group": self.kind.group,
+                "names": {"kind": self.kind.kind, "plural": plural, "shortNames": self.resource.short_names},
+                "scope": self.resource.scope,
+                "versions": [{"name": self.stored_version(hashes), "served": true, "storage": true}],
+            },
+        })
+    }
 }

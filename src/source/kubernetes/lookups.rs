@@ -4,12 +4,9 @@ use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use futures::StreamExt;
 use kube::api::ListParams;
-use tokio::{
-    sync::watch,
-    time::{sleep, timeout},
-};
+use tokio::{sync::watch, time::timeout};
 
-use super::{Connection, LiveSource, wire};
+use super::{Connection, LiveSource, backoff::Backoff, wire};
 use crate::{
     domain::{
         diagnosis::Absence,
@@ -79,9 +76,10 @@ pub async fn live_uid(
 impl LiveSource {
     /// Looks one object up again and again, for as long as a diagnosis depends on it.
     pub(super) async fn poll(&self, scope: Scope, resource: Resource) {
-        let mut lost = None;
+        let (backoff, mut lost) = (Backoff::new(), None);
+        let connection = backoff.observe(&self.connection);
         loop {
-            match self.look_up(&scope, &resource).await {
+            match self.look_up(&connection, &scope, &resource).await {
                 Ok(objects) => {
                     lost = None;
                     self.send(Change::Listed(scope.clone(), objects.into_iter().map(Arc::new).collect()))
@@ -89,12 +87,16 @@ impl LiveSource {
                 }
                 Err(gap) => self.report(&scope, gap, None, &mut lost).await,
             }
-            sleep(POLL_INTERVAL).await;
+            backoff.wait_at_least(POLL_INTERVAL).await;
         }
     }
 
-    async fn look_up(&self, scope: &Scope, resource: &Resource) -> Result<Vec<Object>, Gap> {
-        let connection = &self.connection;
+    async fn look_up(
+        &self,
+        connection: &Connection,
+        scope: &Scope,
+        resource: &Resource,
+    ) -> Result<Vec<Object>, Gap> {
         let id = scope.kind.named(scope.namespace.clone(), scope.name.clone().unwrap_or_default());
         let api = wire::api(connection.client.clone(), resource, scope.namespace.as_ref());
         let decode =

@@ -34,26 +34,39 @@ const SETTLING: Duration = Duration::from_millis(400);
 const FAILURES_BEFORE_RELIST: u32 = 3;
 /// Once a gap is reported, the first answers go out without that kind. So a brief failure is retried first.
 const FAILURES_BEFORE_FIRST_GAP: u32 = 2;
+/// How long the relist after a routine expiry may take before the kind counts as stale.
+const RELIST_PATIENCE: Duration = Duration::from_secs(5);
+
+/// Events have no watch cache and so no bookmarks. A quiet watch of them expires whenever etcd compacts.
+fn is_routine_expiry(scope: &Scope, error: &watcher::Error) -> bool {
+    Class::of(&scope.kind) == Class::Event
+        && matches!(error, watcher::Error::WatchError(status) if status.code == 410)
+}
 
 impl LiveSource {
     /// Returns only if CRDs may not be listed, so that discovery can take over.
     pub(super) async fn watch(&self, scope: &Scope, resource: &Resource) {
         let (opened, relist) = (Arc::new(Notify::new()), Notify::new());
-        let client = self.watch_client(opened.clone());
+        let mut backoff = Backoff::new();
+        let client = self.watch_client(backoff.observe(&self.connection).client, opened.clone());
         let (store, writer) = reflector::store();
         let config = self.config(scope).await;
         let api = wire::api(client, resource, scope.namespace.as_ref());
         let mut events = pin!(reflector(writer, self.records(api, config, resource, &store, &relist)));
 
         let mut silence_rx = self.silence_tx.subscribe();
-        let (mut backoff, mut listed, mut lost) = (Backoff::new(), false, None);
+        let (mut listed, mut lost) = (false, None::<Gap>);
         let mut settled_at: Option<Instant> = None;
+        // A gap that we report only if the relist has not finished by that instant.
+        let mut deferred: Option<(Instant, Gap, Timestamp)> = None;
         loop {
+            let deferred_until = deferred.as_ref().map(|(until, ..)| *until);
+            let mut is_routine = false;
             let (gap, since) = tokio::select! {
                 event = events.next() => match event.expect("a watcher never ends") {
                     Ok(event) => {
                         if matches!(event, Event::InitDone) {
-                            (listed, lost) = (true, None);
+                            (listed, lost, deferred) = (true, None, None);
                         }
                         self.forward(scope, event, &store).await;
                         continue;
@@ -63,6 +76,7 @@ impl LiveSource {
                         if matches!(error, watcher::Error::WatchError(_)) && backoff.failures >= FAILURES_BEFORE_RELIST {
                             relist.notify_one();
                         }
+                        is_routine = is_routine_expiry(scope, &error) && lost.is_none() && deferred.is_none();
                         (gap, None)
                     }
                 },
@@ -79,8 +93,14 @@ impl LiveSource {
                     }
                     continue;
                 }
+                () = sleep_until(deferred_until.unwrap_or_else(Instant::now)), if deferred.is_some() => {
+                    let (_, gap, since) = deferred.take().expect("checked by the branch's condition");
+                    self.report(scope, gap, Some(since), &mut lost).await;
+                    continue;
+                }
                 Ok(()) = silence_rx.changed() => match *silence_rx.borrow_and_update() {
-                    Some(since) => (self.connection.silent(), Some(since)),
+                    // The watch's own error says more than "it does not answer".
+                    Some(since) => (lost.clone().unwrap_or_else(|| self.connection.silent()), Some(since)),
                     None => continue,
                 },
             };
@@ -88,10 +108,12 @@ impl LiveSource {
                 return;
             }
             // Whatever was opened before this failure no longer counts.
-            settled_at = None;
+            (settled_at, deferred) = (None, None);
             let _ = futures::poll!(pin!(opened.notified()));
             let may_be_brief = !listed && scope.kind != *CRD && gap.reason == GapReason::Interrupted;
-            if !may_be_brief || backoff.failures >= FAILURES_BEFORE_FIRST_GAP {
+            if is_routine {
+                deferred = Some((Instant::now() + RELIST_PATIENCE, gap, Timestamp::now()));
+            } else if !may_be_brief || backoff.failures >= FAILURES_BEFORE_FIRST_GAP {
                 self.report(scope, gap, since, &mut lost).await;
             }
             backoff.wait().await;

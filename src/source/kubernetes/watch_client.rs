@@ -15,7 +15,7 @@ use tokio::{
 };
 use tower::BoxError;
 
-use super::LiveSource;
+use super::{LiveSource, backoff::retry_after};
 
 const PAGE_DEADLINE: Duration = Duration::from_secs(90);
 /// Changes go unseen while a watch is being opened, so that must not take long unnoticed.
@@ -24,6 +24,8 @@ const WATCH_START_DEADLINE: Duration = Duration::from_secs(10);
 const HEAD_START: Duration = Duration::from_millis(750);
 /// A kind's first requests get a 429 while the API server fills its cache, which is no outage.
 const PAUSES_AFTER_429: [u64; 4] = [20, 100, 400, 1000];
+/// If the API server asks for a longer pause, the read fails, so that the kind shows as stale meanwhile.
+const MAX_UNREPORTED_PAUSE: Duration = Duration::from_secs(1);
 
 /// Limits how many requests start at once. Each watch needs a connection of its own, and hundreds of handshakes at once time out.
 #[derive(Clone)]
@@ -67,8 +69,8 @@ type Reply = Result<Response<UnsyncBoxBody<Bytes, kube::Error>>, BoxError>;
 
 impl LiveSource {
     /// Signals each watch that opens, and cuts it off when the API server falls silent.
-    pub(super) fn watch_client(&self, opened: Arc<Notify>) -> Client {
-        let (client, limit) = (self.connection.client.clone(), self.connection_limit.clone());
+    pub(super) fn watch_client(&self, client: Client, opened: Arc<Notify>) -> Client {
+        let limit = self.connection_limit.clone();
         let watches_from =
             Instant::now() + self.options.only_cluster.as_ref().map_or(Duration::ZERO, |_| HEAD_START);
         let client =
@@ -100,9 +102,8 @@ impl WatchClient {
             self.opened.notify_one();
         }
         self.silence_rx.mark_unchanged();
-        let silenced = async move {
-            while self.silence_rx.changed().await.is_ok() && self.silence_rx.borrow().is_none() {}
-        };
+        // The watch is also reopened when a silence ends, since only that makes it count as current again.
+        let silenced = async move { self.silence_rx.changed().await };
         Ok(response
             .map(|body| StreamBody::new(BodyStream::new(body).take_until(Box::pin(silenced))).boxed_unsync()))
     }
@@ -111,12 +112,12 @@ impl WatchClient {
         let (head, _) = request.into_parts();
         let send = || self.client.send(Request::from_parts(head.clone(), Body::empty()));
         for pause in PAUSES_AFTER_429 {
-            match send().await? {
-                response if response.status() == StatusCode::TOO_MANY_REQUESTS => {
-                    sleep(Duration::from_millis(pause)).await
-                }
-                response => return Ok(response),
+            let response = send().await?;
+            let pause = retry_after(&response).unwrap_or(Duration::from_millis(pause));
+            if response.status() != StatusCode::TOO_MANY_REQUESTS || pause > MAX_UNREPORTED_PAUSE {
+                return Ok(response);
             }
+            sleep(pause).await;
         }
         Ok(send().await?)
     }

@@ -144,7 +144,10 @@ async fn control_characters_never_reach_the_terminal() {
 
 #[tokio::test]
 async fn a_pipe_gets_no_colour_and_may_close_early() {
-    let why = || Cli::new(["why", "-f", &file_of("paused-cluster")]).env("TERM", "xterm");
+    let why = || {
+        Cli::new(["why", "--now", "2027-01-01T00:00:00Z", "-f", &file_of("paused-cluster")])
+            .env("TERM", "xterm")
+    };
     assert!(!why().run().await.success().contains('\u{1b}'));
     assert!(why().env("CLICOLOR_FORCE", "1").run().await.success().contains('\u{1b}'));
     for mut cli in [why(), Cli::new(["completions", "bash"]), Cli::new(["--help"])] {
