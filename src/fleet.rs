@@ -47,10 +47,6 @@ pub use view::{Published, View};
 pub use wait::{Goal, OnLeftovers, WaitRequest};
 pub use workloads::{FindingKey, finding_key};
 
-pub use crate::domain::answer::{
-    ClusterUpdate, ClustersUpdate, ConditionChange, DeletionsUpdate, KindCoverage, Page, Summary,
-    WaitOutcome, WaitUpdate,
-};
 use crate::domain::store::Index;
 
 /// What readers share. Answers come from an immutable [`View`], so a reader never holds up the writer

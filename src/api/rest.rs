@@ -26,8 +26,11 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{Api, Problem};
 use crate::{
-    domain::answer::{CommonCause, Leftovers, Provider},
-    fleet::{self as model, Code},
+    domain::answer::{
+        ClustersUpdate, CommonCause, ConditionChange, DeletionsUpdate, KindCoverage, Leftovers, Provider,
+        WaitUpdate,
+    },
+    fleet::Code,
 };
 
 type JsonResult<T> = Result<axum::Json<T>, Problem>;
@@ -47,8 +50,8 @@ pub struct List<T> {
     ),
     // Those that the library does not find by itself: events, responses, and the entries of generic lists.
     components(schemas(
-        Problem, model::ConditionChange, model::ClustersUpdate, model::DeletionsUpdate, model::WaitUpdate,
-        model::KindCoverage, CommonCause, Leftovers, Provider
+        Problem, ConditionChange, ClustersUpdate, DeletionsUpdate, WaitUpdate,
+        KindCoverage, CommonCause, Leftovers, Provider
     )),
     security((), ("token" = []))
 )]

@@ -17,8 +17,11 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::names::ObjectName;
 use crate::{
     api::{NO_SUCH_PATH, Problem, rest::List},
-    domain::object::ObjectRef,
-    fleet::{self, Code, KindCoverage, MAX_PAGE_SIZE, Page},
+    domain::{
+        answer::{KindCoverage, Page},
+        object::ObjectRef,
+    },
+    fleet::{self, Code, MAX_PAGE_SIZE},
     service::LocateRequest,
 };
 

@@ -18,13 +18,10 @@ use serde::Serialize;
 pub use waits::{wait_heading, wait_message};
 
 use super::{backend::Backend, terminal};
-use crate::{
-    domain::{
-        answer::{Workload, named},
-        object::{Class, GroupKind},
-        store::GapReason,
-    },
-    fleet::KindCoverage,
+use crate::domain::{
+    answer::{KindCoverage, Workload, named},
+    object::{Class, GroupKind},
+    store::GapReason,
 };
 
 const PLAIN: Style = Style::new();

@@ -20,7 +20,8 @@ use super::{
     terminal,
 };
 use crate::{
-    fleet::{Code, Goal, WaitOutcome, WaitUpdate},
+    domain::answer::{WaitOutcome, WaitUpdate},
+    fleet::{Code, Goal},
     service::WaitOptions,
 };
 

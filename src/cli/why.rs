@@ -18,8 +18,8 @@ use super::{
 };
 use crate::{
     api::rest::List,
-    domain::answer::{Blocker, Cause, CommonCause, Deletion, Leftovers, Workload, WorkloadState},
-    fleet::{Code, Page},
+    domain::answer::{Blocker, Cause, CommonCause, Deletion, Leftovers, Page, Workload, WorkloadState},
+    fleet::Code,
     service::{Explanation, NamespaceRequest, ObjectRequest},
 };
 

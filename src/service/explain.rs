@@ -15,10 +15,10 @@ use utoipa::{
 use super::{LeftoversRequest, ObjectRequest, Session};
 use crate::{
     domain::{
-        answer::{Cluster, Leftovers, ObjectStatus},
+        answer::{Cluster, Leftovers, ObjectStatus, Page},
         object::{CLUSTER, Text},
     },
-    fleet::{Page, Result},
+    fleet::Result,
 };
 
 /// What a name refers to. At most one field is set.

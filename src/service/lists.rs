@@ -7,10 +7,13 @@ use utoipa::IntoParams;
 use super::{Session, limits, permission::Permission};
 use crate::{
     domain::{
-        answer::{Cluster, CommonCause, Deletion, DeletionState, Leftovers, Provider, Verdict},
+        answer::{
+            Cluster, CommonCause, Deletion, DeletionState, KindCoverage, Leftovers, Page, Provider, Summary,
+            Verdict,
+        },
         object::Text,
     },
-    fleet::{ClusterFilter, Code, DeletionFilter, KindCoverage, Page, Paging, Result, Summary, Visible},
+    fleet::{ClusterFilter, Code, DeletionFilter, Paging, Result, Visible},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize, IntoParams)]

@@ -8,8 +8,11 @@ use utoipa::IntoParams;
 
 use super::{NamespacedObject, Session, Updates, limits, permission::Permission, session::Grant};
 use crate::{
-    domain::object::{Text, duration},
-    fleet::{Code, Goal, OnLeftovers, Result, WaitRequest, WaitUpdate},
+    domain::{
+        answer::WaitUpdate,
+        object::{Text, duration},
+    },
+    fleet::{Code, Goal, OnLeftovers, Result, WaitRequest},
 };
 
 const DEFAULT_GOAL: &str = "deleted";

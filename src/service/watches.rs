@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use super::{NamespaceRequest, Session, Updates, permission::Permission, session::Grant};
 use crate::{
-    domain::{answer::Provider, object::Text, store::TreeId},
-    fleet::{
-        ClusterUpdate, ClustersUpdate, Code, ConditionChange, ConditionFilter, DeletionsUpdate, Visible,
+    domain::{
+        answer::{ClusterUpdate, ClustersUpdate, ConditionChange, DeletionsUpdate, Provider},
+        object::Text,
+        store::TreeId,
     },
+    fleet::{Code, ConditionFilter, Visible},
 };
 
 impl Session {

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, pin::pin, process::Command, sync::Arc};
 
 use capi_status::{
-    domain::object::decode::Decoder,
+    domain::{answer::ConditionChange, object::decode::Decoder},
     fleet::{self, Code, ConditionFilter, Visible},
 };
 use futures::{FutureExt, StreamExt};
@@ -149,7 +149,7 @@ async fn a_slow_reader_skips_to_the_newest_state_and_is_told_when_it_lost_change
             json!([{"type": "Tick", "status": "True", "reason": number.to_string()}]);
         fleet::Change::Applied(Arc::new(decoder.decode(&cluster).unwrap()))
     };
-    let reason = |change: Arc<fleet::ConditionChange>| {
+    let reason = |change: Arc<ConditionChange>| {
         change.current.as_ref().unwrap().reason.as_deref().unwrap().to_string()
     };
     for start in (0..9000).step_by(1000) {

@@ -117,8 +117,8 @@ async fn waiters_share_the_one_live_read_that_confirms_gone() {
     };
 
     use capi_status::{
-        domain::object::decode::Decoder,
-        fleet::{self, Goal, WaitOutcome, WaitRequest},
+        domain::{answer::WaitOutcome, object::decode::Decoder},
+        fleet::{self, Goal, WaitRequest},
     };
     use futures::{FutureExt, StreamExt, future::join_all};
 

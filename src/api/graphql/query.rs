@@ -7,10 +7,12 @@ use async_graphql::{Context, Object, OutputType};
 use super::{Result, charge, session};
 use crate::{
     domain::{
-        answer::{Cluster, CommonCause, Deletion, DeletionState, Leftovers, ObjectStatus, Provider, Verdict},
+        answer::{
+            Cluster, CommonCause, Deletion, DeletionState, KindCoverage, Leftovers, ObjectStatus, Page,
+            Provider, Summary, Verdict,
+        },
         object::Text,
     },
-    fleet::{KindCoverage, Page, Summary},
     service::{
         ClustersRequest, DeletionsRequest, Explanation, LeftoversRequest, NamespaceRequest, ObjectRequest,
     },

@@ -11,8 +11,8 @@ use super::{
     session,
 };
 use crate::{
-    domain::answer::Provider,
-    fleet::{ClusterUpdate, ClustersUpdate, ConditionChange, ConditionFilter, DeletionsUpdate, WaitUpdate},
+    domain::answer::{ClusterUpdate, ClustersUpdate, ConditionChange, DeletionsUpdate, Provider, WaitUpdate},
+    fleet::ConditionFilter,
     service::{NamespacedObject, Updates, WaitOptions},
 };
 

@@ -14,12 +14,12 @@ use super::{JsonResult, PathParameters, QueryString};
 use crate::{
     api::Problem,
     domain::{
-        answer::{Cluster, Member},
+        answer::{Cluster, Member, Page},
         diagnosis::members,
         object::Text,
         store::Role,
     },
-    fleet::{Code, Page, Published},
+    fleet::{Code, Published},
     service::{ClustersRequest, Session},
 };
 

@@ -5,8 +5,7 @@ use serde_json::Value;
 
 use super::{JsonResult, List, QueryString};
 use crate::{
-    domain::answer::{CommonCause, Deletion, Leftovers, Provider},
-    fleet::{KindCoverage, Page, Summary},
+    domain::answer::{CommonCause, Deletion, KindCoverage, Leftovers, Page, Provider, Summary},
     service::{DeletionsRequest, LeftoversRequest, NamespaceRequest, Session, SnapshotRequest},
 };
 

@@ -10,7 +10,7 @@ use utoipa::IntoResponses;
 use super::{PathParameters, QueryString, clusters::ClusterPath, watch::as_events};
 use crate::{
     api::{Problem, events::accepts_event_stream, problem::respond},
-    fleet::{WaitOutcome, WaitUpdate},
+    domain::answer::{WaitOutcome, WaitUpdate},
     service::{NamespacedObject, Session, WaitOptions},
 };
 

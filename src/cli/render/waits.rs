@@ -1,10 +1,7 @@
 //! How a wait stands, and how it has ended.
 
 use super::{BAD, GOOD, PLAIN, Printer, deletion, objects_left, spelled};
-use crate::{
-    domain::answer::{count, named},
-    fleet::{WaitOutcome, WaitUpdate},
-};
+use crate::domain::answer::{WaitOutcome, WaitUpdate, count, named};
 
 /// Has no age in it, so that it changes only when the object does.
 pub fn wait_heading(update: &WaitUpdate) -> String {

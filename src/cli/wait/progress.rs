@@ -7,8 +7,7 @@ use jiff::Timestamp;
 
 use crate::{
     cli::{render, terminal},
-    domain::answer::one_line,
-    fleet::WaitUpdate,
+    domain::answer::{WaitUpdate, one_line},
 };
 
 const LINES_SHOWN: usize = 10;
