@@ -168,7 +168,8 @@ impl Engine {
             Change::LiveReadEnabled(read) => self.view.live_read = Some(read),
             Change::InspectionEnabled => self.view.inspects_workloads = true,
             Change::Inspected(target, workload) => {
-                if self.view.put_workload(&target, workload) {
+                let is_news = self.view.put_workload(&target, workload);
+                if is_news {
                     changed.workloads.push(target.cluster);
                 }
             }
