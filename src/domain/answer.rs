@@ -22,6 +22,7 @@ mod name_list;
 mod page;
 mod phase_clock;
 mod provider;
+mod reconciliation;
 mod remedy;
 mod risk;
 mod summary;
@@ -52,6 +53,7 @@ pub use self::{
     page::{Page, PageInfo},
     phase_clock::PhaseClock,
     provider::{Installer, Provider, ProviderDeployment},
+    reconciliation::{Gate, Operation, OperationType, Reconciliation, ReconciliationState},
     remedy::{Remedy, command, kubectl},
     risk::Risk,
     summary::{HealthCounts, StateCounts, Summary},

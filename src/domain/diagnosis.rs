@@ -2,18 +2,30 @@
 
 mod absence;
 mod background;
+mod blind_spots;
 mod causes;
 mod cluster;
 mod conditions;
 mod context;
+mod delay;
 mod deletion;
+mod error_text;
+mod expected_in_change;
 mod finding;
+mod gate;
 mod health;
+mod last_resort;
+mod machine_state;
 mod members;
 mod node_phase;
+mod reconciliation;
 mod report;
+mod reported_failure;
 mod step;
 mod subject;
+mod topology;
+mod walk;
+mod workload_command;
 
 pub use self::{
     absence::Absence, conditions::Conditions, context::Clock, members::members, node_phase::node_phase,

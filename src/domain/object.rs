@@ -14,6 +14,7 @@ mod kind_rules;
 mod raw_condition;
 mod selector;
 mod text;
+mod version;
 
 use std::sync::Arc;
 
@@ -23,7 +24,7 @@ use jiff::Timestamp;
 pub use self::{
     class::Class,
     classify::{mentions, reads_like_failure, tone_in_table},
-    detail::{CrdSpec, Webhook},
+    detail::{CrdSpec, TopologyWorker, Webhook},
     ids::{
         CLUSTER, CORE_GROUP, CRD, DEPLOYMENT, ENDPOINT_SLICE, EVENT, GroupKind, MACHINE, MACHINE_DEPLOYMENT,
         MACHINE_POOL, MACHINE_SET, MUTATING_WEBHOOKS, NAMESPACE, ObjectRef, SECRET, VALIDATING_WEBHOOKS,
@@ -33,10 +34,11 @@ pub use self::{
     raw_condition::{ConditionStatus, RawCondition, Severity, Tone},
     selector::Selector,
     text::{Pairs, Text},
+    version::is_earlier_version,
 };
 use self::{
     compact_time::CompactTime,
-    detail::{Container, Detail, Endpoint},
+    detail::{Container, Detail, Endpoint, TopologyWorkers},
     facts::Fact,
 };
 
@@ -121,6 +123,8 @@ pub enum LinkRole {
     Bootstrap,
     Host,
     ClusterClass,
+    /// What new Machines are made from.
+    Template,
     /// A target without a namespace lives in that of the provider's controller.
     Credential,
     Kubeconfig,
@@ -171,6 +175,11 @@ impl Object {
         self.fact(fact)?.parse().ok()
     }
 
+    /// Whether a fact is there and true.
+    pub fn is(&self, fact: Fact) -> bool {
+        self.parsed(fact) == Some(true)
+    }
+
     pub fn link(&self, role: LinkRole) -> Option<&ObjectRef> {
         self.links(role).next()
     }
@@ -204,7 +213,7 @@ impl Object {
 
     /// A Cluster that pauses itself and all its members.
     pub fn pauses_cluster(&self) -> bool {
-        self.parsed(facts::SPEC_PAUSED) == Some(true)
+        self.class == Class::Cluster && self.is(facts::SPEC_PAUSED)
     }
 
     pub fn is_control_plane_machine(&self) -> bool {
@@ -222,6 +231,19 @@ impl Object {
     /// A condition that means the same in both formats.
     pub fn condition(&self, r#type: &str) -> Option<&RawCondition> {
         self.standard(r#type).or_else(|| self.legacy(r#type))
+    }
+
+    /// Whether a Cluster or a Machine has not been available at any time since it was created.
+    /// Cluster API first writes `Available` together with `Deleting`, whose time then stays as it is.
+    /// `None` before Cluster API v1.9.
+    pub fn was_never_available(&self) -> Option<bool> {
+        let (available, first_written) = (self.standard("Available")?, self.standard("Deleting")?.time()?);
+        Some(!available.is_true() && available.time()?.duration_since(first_written).as_secs() <= 1)
+    }
+
+    /// Whether its status was written for an earlier generation.
+    pub fn is_behind_its_spec(&self) -> bool {
+        self.observed_generation.is_some_and(|observed| Some(observed) < self.generation)
     }
 
     /// The `Deleting` condition, once the controller has taken up the deletion.
@@ -264,8 +286,14 @@ impl Object {
         if let Some(Detail::Webhooks(webhooks)) = self.detail.as_deref() { webhooks } else { &[] }
     }
 
-    pub fn has_node_refs(&self) -> bool {
-        matches!(self.detail.as_deref(), Some(Detail::NodeRefs(_)))
+    /// How many Nodes a MachinePool has found.
+    pub fn node_ref_count(&self) -> u32 {
+        if let Some(Detail::NodeRefs(nodes)) = self.detail.as_deref() { nodes.len() as u32 } else { 0 }
+    }
+
+    pub fn topology_workers(&self) -> Option<&TopologyWorkers> {
+        let Some(Detail::Cluster(spec)) = self.detail.as_deref() else { return None };
+        spec.topology.as_ref().map(|topology| &topology.workers)
     }
 
     pub fn has_ready_endpoint(&self) -> bool {

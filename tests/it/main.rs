@@ -7,6 +7,8 @@ mod access;
 mod architecture;
 mod browser;
 mod cases;
+mod change_rules;
+mod changes;
 mod chart;
 mod cli;
 mod conditions;

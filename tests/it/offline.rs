@@ -3,7 +3,11 @@
 use std::sync::Arc;
 
 use capi_status::{
-    domain::{answer::Deletion, diagnosis::members, object::decode::Decoder},
+    domain::{
+        answer::{Cluster, Deletion},
+        diagnosis::members,
+        object::decode::Decoder,
+    },
     fleet::{ClusterFilter, DeletionFilter, Engine, Fleet, Paging, Visible},
     source::files::{self, Dump},
 };
@@ -27,6 +31,11 @@ pub fn diagnose(objects: &[Value], now: Option<Timestamp>) -> Engine {
 
 pub fn deletions(fleet: &Fleet) -> Vec<Arc<Deletion>> {
     fleet.view().deletions(&DeletionFilter::default(), &ALL, &Visible::All).unwrap().items
+}
+
+/// The only Cluster, if it exists yet.
+pub fn cluster(fleet: &Fleet) -> Option<Arc<Cluster>> {
+    fleet.view().clusters(&ClusterFilter::default(), &ALL, &Visible::All).unwrap().items.pop()
 }
 
 /// All that the fleet says, for comparing two of them.

@@ -8,7 +8,7 @@ use capi_status::{
         object::{DEPLOYMENT, EVENT, decode::Decoder, encode::encode},
         store::{Coverage, Scope},
     },
-    fleet::{Change, Engine, Settings},
+    fleet::{Change, Engine, Fleet, Settings},
     source::files::Dump,
 };
 use jiff::{SignedDuration, Timestamp};
@@ -73,7 +73,10 @@ fn every_snapshot_gives_exactly_its_blockers_and_upcoming() {
 #[test]
 fn a_record_survives_being_written_and_read() {
     let decoder = Decoder::default();
-    let recorded = Recording::all().iter().flat_map(|recording| recording.objects().to_vec());
+    let recorded = Recording::all()
+        .iter()
+        .chain(Recording::changes())
+        .flat_map(|recording| recording.objects().to_vec());
     for manifest in recorded.chain(cases::names().iter().flat_map(|name| cases::load(name).1)) {
         let object = decoder.decode(&manifest).unwrap();
         assert_eq!(decoder.decode(&encode(&object)).unwrap(), object);
@@ -82,8 +85,10 @@ fn a_record_survives_being_written_and_read() {
 
 #[test]
 fn a_snapshot_gives_the_same_answers_and_holds_no_token() {
-    let recorded =
-        Recording::all().iter().map(|recording| (recording.name.clone(), recording.objects().to_vec(), None));
+    let recorded = Recording::all()
+        .iter()
+        .chain(Recording::changes())
+        .map(|recording| (recording.name.clone(), recording.objects().to_vec(), None));
     let written = cases::names()
         .into_iter()
         .map(|name| (cases::load(&name), name))
@@ -98,21 +103,23 @@ fn a_snapshot_gives_the_same_answers_and_holds_no_token() {
     }
 }
 
-struct Replay {
-    engine: Engine,
+pub struct Replay {
+    pub engine: Engine,
     start: Timestamp,
     decoder: Decoder,
 }
 
 impl Replay {
-    /// An engine with the hold of a live source, and the state before the deletion.
-    fn new(recording: &Recording) -> Self {
+    /// An engine with the hold of a live source, and the state after the rows `before`.
+    pub fn new(recording: &Recording, before: &[Row]) -> Self {
         let decoder = Decoder::default();
         let objects =
             recording.trace().iter().filter_map(|row| Some((row.at_ms, decoder.decode(row.object()?).ok()?)));
-        let (at_ms, deleted) =
-            objects.clone().find_map(|(at_ms, object)| Some((at_ms, object.deleted?))).unwrap();
-        let start = deleted - SignedDuration::from_millis(at_ms as i64);
+        // No time in a row is later than the row, so the closest gives the start of the recording.
+        let starts = objects.clone().filter_map(|(at_ms, object)| {
+            Some(object.newest_time()? - SignedDuration::from_millis(at_ms as i64))
+        });
+        let start = starts.max().unwrap();
         let kinds = objects
             .filter_map(|(_, object)| Some(object.crd()?.kind()))
             .chain([DEPLOYMENT.clone(), EVENT.clone()]);
@@ -123,8 +130,7 @@ impl Replay {
             start,
             decoder,
         };
-        let before: Vec<_> =
-            recording.trace_until(Mark::Deleted).iter().filter_map(|row| replay.change(row)).collect();
+        let before: Vec<_> = before.iter().filter_map(|row| replay.change(row)).collect();
         replay.engine.step(coverages.into_iter().chain(before), start);
         replay
     }
@@ -138,28 +144,26 @@ impl Replay {
         })
     }
 
-    /// The blockers just before the row arrives and just after.
-    fn blockers_around(&mut self, at_ms: u64, row: &Row) -> Vec<(Cause, String)> {
-        let (now, mut seen) = (self.start + SignedDuration::from_millis(at_ms as i64), Vec::new());
-        for change in [None, self.change(row)] {
+    /// What `read` gives just before the row arrives and just after.
+    pub fn around<T>(&mut self, at_ms: u64, row: &Row, read: impl Fn(&Fleet) -> T) -> [T; 2] {
+        let now = self.start + SignedDuration::from_millis(at_ms as i64);
+        [None, self.change(row)].map(|change| {
             self.engine.step(change, now);
-            for deletion in deletions(&self.engine.fleet()) {
-                seen.extend(
-                    deletion
-                        .blockers
-                        .iter()
-                        .map(|it| (it.cause, format!("{} {}: {}", it.kind, it.name, it.message))),
-                );
-            }
-        }
-        seen
+            read(&self.engine.fleet())
+        })
+    }
+
+    fn blockers_around(&mut self, at_ms: u64, row: &Row) -> Vec<(Cause, String)> {
+        let deletions = self.around(at_ms, row, deletions).concat();
+        let blockers = deletions.iter().flat_map(|deletion| &deletion.blockers);
+        blockers.map(|it| (it.cause, format!("{} {}: {}", it.kind, it.name, it.message))).collect()
     }
 }
 
 #[test]
 fn a_trace_shows_no_cause_but_its_own_and_ends_with_its_target_gone() {
     for recording in Recording::all() {
-        let mut replay = Replay::new(recording);
+        let mut replay = Replay::new(recording, recording.trace_until(Mark::Deleted));
         let expected = recording.expected.blockers.iter().chain(&recording.expected.upcoming);
         let mut allowed: Vec<_> = expected.map(|blocker| blocker.cause.clone()).collect();
         // That Cluster was paused before its finalizer was removed.
@@ -187,23 +191,33 @@ fn a_trace_shows_no_cause_but_its_own_and_ends_with_its_target_gone() {
     }
 }
 
+pub fn delays_of_kinds() -> impl Strategy<Value = Vec<u64>> {
+    prop::collection::vec(prop_oneof![Just(0), Just(2000), 0..2000_u64], 32)
+}
+
+/// The rows as they arrive if each kind's watch has its own delay, with their times.
+pub fn with_kinds_apart<'a>(rows: &'a [Row], delays: &[u64]) -> Vec<(u64, &'a Row)> {
+    let mut kinds = Vec::new();
+    let delayed = |row: &'a Row| {
+        let kind = &row.object()?["kind"];
+        if !kinds.contains(kind) {
+            kinds.push(kind.clone());
+        }
+        Some((row.at_ms + delays[kinds.iter().position(|known| known == kind)?], row))
+    };
+    let mut rows: Vec<_> = rows.iter().filter_map(delayed).collect();
+    rows.sort_by_key(|(at_ms, _)| *at_ms);
+    rows
+}
+
 proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
-    fn a_clean_teardown_has_no_blocker_with_the_kinds_up_to_two_seconds_apart(delays in prop::collection::vec(prop_oneof![Just(0), Just(2000), 0..2000_u64], 32)) {
+    fn a_clean_teardown_has_no_blocker_with_the_kinds_up_to_two_seconds_apart(delays in delays_of_kinds()) {
         let recording = Recording::named("clean-teardown");
-        let mut kinds = Vec::new();
-        let mut rows: Vec<_> = recording.trace_from(Mark::Deleted).iter().filter_map(|row| {
-            let kind = &row.object()?["kind"];
-            if !kinds.contains(kind) {
-                kinds.push(kind.clone());
-            }
-            Some((row.at_ms + delays[kinds.iter().position(|known| known == kind)?], row))
-        }).collect();
-        rows.sort_by_key(|(at_ms, _)| *at_ms);
-        let mut replay = Replay::new(recording);
-        for (at_ms, row) in rows {
+        let mut replay = Replay::new(recording, recording.trace_until(Mark::Deleted));
+        for (at_ms, row) in with_kinds_apart(recording.trace_from(Mark::Deleted), &delays) {
             prop_assert_eq!(replay.blockers_around(at_ms, row), vec![], "at {} ms", at_ms);
         }
         prop_assert!(deletions(&replay.engine.fleet()).is_empty());

@@ -19,7 +19,7 @@ pub struct Case {
 }
 
 impl Case {
-    fn of(name: &str) -> Self {
+    pub fn of(name: &str) -> Self {
         let recording = Recording::named(name);
         Self { objects: recording.objects().into(), now: recording.expected.taken_at.parse().unwrap() }
     }
@@ -48,7 +48,7 @@ impl Case {
         objects.into_iter().fold(self, Self::with)
     }
 
-    fn deleting(self, kind: &str, name: &str) -> Self {
+    pub fn deleting(self, kind: &str, name: &str) -> Self {
         let now = self.now;
         self.edit(kind, name, |object| object["metadata"]["deletionTimestamp"] = json!(now))
     }
@@ -59,11 +59,11 @@ impl Case {
         })
     }
 
-    fn down(self, deployment: &str) -> Self {
+    pub fn down(self, deployment: &str) -> Self {
         self.edit("Deployment", deployment, |it| it["spec"]["replicas"] = json!(0))
     }
 
-    fn later(self) -> Self {
+    pub fn later(self) -> Self {
         Self { now: self.now + SignedDuration::from_hours(2), ..self }
     }
 
@@ -72,7 +72,7 @@ impl Case {
     }
 
     /// Each as `Kind CAUSE`, with `!` if it is stuck.
-    fn listed(&self, pointer: &str) -> Vec<String> {
+    pub fn listed(&self, pointer: &str) -> Vec<String> {
         let answers = self.answers();
         let describe = |it: &Value| {
             format!(

@@ -1,4 +1,4 @@
-//! The recorded deletions in `recordings`.
+//! The recorded deletions and changes in `recordings`.
 
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
@@ -16,11 +16,12 @@ pub const PLANTED_TOKEN: &str = "abcdef.0123456789abcdef";
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/recordings");
 
-/// One deletion with a known fault. Its large files are read on first use.
+/// One deletion or change with a known fault. Its large files are read on first use.
 #[derive(Clone)]
 pub struct Recording {
     pub name: String,
     pub expected: Expected,
+    folder: PathBuf,
     objects: OnceLock<Vec<Value>>,
     trace: OnceLock<Vec<Row>>,
 }
@@ -32,8 +33,13 @@ pub struct Expected {
     pub source: String,
     /// When the snapshot was taken, as `--now` wants it.
     pub taken_at: String,
+    /// What was deleted, or the Cluster that was changed.
+    #[serde(alias = "cluster")]
     pub deleted: Target,
+    /// What kind of change it was.
+    pub operation: Option<String>,
     pub blockers: Vec<ExpectedBlocker>,
+    #[serde(default)]
     pub upcoming: Vec<ExpectedBlocker>,
     /// Words that the aggregated message must contain.
     pub mentions: Vec<String>,
@@ -41,9 +47,14 @@ pub struct Expected {
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 pub struct Target {
+    #[serde(default = "cluster_kind")]
     pub kind: String,
     pub namespace: String,
     pub name: String,
+}
+
+fn cluster_kind() -> String {
+    "Cluster".into()
 }
 
 /// It also deserialises from a blocker in one of our answers.
@@ -107,22 +118,33 @@ impl Row {
 }
 
 impl Recording {
-    /// Every recording, by name.
+    /// Every recorded deletion, by name.
     pub fn all() -> &'static [Self] {
-        static ALL: LazyLock<Vec<Recording>> = LazyLock::new(|| {
-            let entries = fs::read_dir(FOLDER).expect("list the recordings");
-            let paths = entries.map(|entry| entry.expect("list the recordings").path());
-            let mut all: Vec<_> =
-                paths.filter(|path| path.is_dir()).map(|path| Recording::open(&path)).collect();
-            all.sort_by(|a, b| a.name.cmp(&b.name));
-            all
-        });
+        static ALL: LazyLock<Vec<Recording>> = LazyLock::new(|| Recording::in_folder(Path::new(FOLDER)));
         &ALL
+    }
+
+    /// Every recorded creation, scaling, upgrade and repair, by name.
+    pub fn changes() -> &'static [Self] {
+        static ALL: LazyLock<Vec<Recording>> =
+            LazyLock::new(|| Recording::in_folder(&Path::new(FOLDER).join("changes")));
+        &ALL
+    }
+
+    fn in_folder(folder: &Path) -> Vec<Self> {
+        let paths = fs::read_dir(folder)
+            .expect("list the recordings")
+            .map(|entry| entry.expect("list the recordings").path());
+        let mut all: Vec<_> =
+            paths.filter(|path| path.join("expected.json").exists()).map(|path| Self::open(&path)).collect();
+        all.sort_by(|a, b| a.name.cmp(&b.name));
+        all
     }
 
     pub fn named(name: &str) -> &'static Self {
         Self::all()
             .iter()
+            .chain(Self::changes())
             .find(|recording| recording.name == name)
             .unwrap_or_else(|| panic!("no recording {name}"))
     }
@@ -132,6 +154,7 @@ impl Recording {
         Self {
             name: folder.file_name().expect("a folder has a name").display().to_string(),
             expected: serde_json::from_slice(&expected).expect("parse expected.json"),
+            folder: folder.into(),
             objects: OnceLock::new(),
             trace: OnceLock::new(),
         }
@@ -139,7 +162,7 @@ impl Recording {
 
     /// The path of one of its files.
     pub fn file(&self, name: &str) -> PathBuf {
-        Path::new(FOLDER).join(&self.name).join(name)
+        self.folder.join(name)
     }
 
     /// Not always the recording's name: those of old versions have no prefix.
@@ -218,7 +241,13 @@ impl Recording {
         for words in &mut expected.mentions {
             *words = rename(words, self.namespace(), namespace);
         }
-        Self { name: self.name.clone(), expected, objects: objects.into(), trace: trace.into() }
+        Self {
+            name: self.name.clone(),
+            folder: self.folder.clone(),
+            expected,
+            objects: objects.into(),
+            trace: trace.into(),
+        }
     }
 }
 

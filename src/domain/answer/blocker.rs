@@ -1,4 +1,4 @@
-//! An object that holds a deletion up.
+//! An object that holds up a deletion or a change.
 
 use async_graphql::{Enum, SimpleObject};
 use jiff::Timestamp;
@@ -10,7 +10,7 @@ use super::{
 };
 use crate::domain::object::ObjectRef;
 
-/// An object that holds a deletion up, and does not merely wait for another.
+/// An object that holds up a deletion or a change, and does not merely wait for another.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[graphql(complex)]
@@ -35,11 +35,11 @@ pub struct Blocker {
     pub state: BlockerState,
     /// True if the state is STUCK.
     pub stuck: bool,
-    /// When it became stuck, or will if nothing changes. Null if we cannot see it.
+    /// When it became stuck, or will if nothing changes. Null if it never will: it is held on purpose, or we cannot see it.
     pub stuck_at: Option<Timestamp>,
     /// Whether the objects state this, or we conclude it.
     pub basis: Basis,
-    /// From the deletion's target down to this object, both included.
+    /// From the deletion's target, or the Cluster that is changing, down to this object, both included.
     pub path: Vec<ObjectRef>,
     /// What this rests on, then what else the object reports.
     pub evidence: Vec<Evidence>,
@@ -60,12 +60,24 @@ pub struct Blocker {
 }
 
 impl Blocker {
+    /// Worst first, then by the precedence of the causes.
+    pub fn sort(blockers: &mut [Self]) {
+        blockers.sort_by(|a, b| {
+            (!a.stuck, a.cause, &a.kind, &a.name).cmp(&(!b.stuck, b.cause, &b.kind, &b.name))
+        });
+    }
+
+    /// When the first of them became stuck.
+    pub fn stuck_since(blockers: &[Self]) -> Option<Timestamp> {
+        blockers.iter().filter(|blocker| blocker.stuck).filter_map(|blocker| blocker.stuck_at).min()
+    }
+
     /// Sorts blockers into groups that one explanation covers, in the order of their first members.
     /// Errors count as alike if they differ only in their IDs.
     pub fn group_alike(blockers: &[Self]) -> Vec<Vec<&Self>> {
         group_by_key(blockers, |blocker| {
             let what = match &blocker.culprit {
-                Some(error) if blocker.cause == Cause::ProviderError => error,
+                Some(error) if matches!(blocker.cause, Cause::ProviderError | Cause::WriteRejected) => error,
                 _ => &blocker.message,
             };
             (&blocker.kind, what)
@@ -81,7 +93,7 @@ pub enum BlockerState {
     Stuck,
     /// We cannot read it.
     Unknown,
-    /// It may still clear by itself.
+    /// It may still clear by itself, or is held on purpose.
     Waiting,
 }
 

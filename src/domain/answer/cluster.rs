@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    cluster_status::ClusterStatus, condition::Condition, deletion::Deletion, health::Health, risk::Risk,
+    cluster_status::ClusterStatus, condition::Condition, deletion::Deletion, health::Health,
+    reconciliation::Reconciliation, risk::Risk,
 };
 use crate::domain::store::ClusterTree;
 
@@ -42,6 +43,10 @@ pub struct Cluster {
     pub control_plane: Option<ControlPlane>,
     /// Null without a ClusterClass.
     pub topology: Option<Topology>,
+    /// Every replica is present, up to date, at the wanted version and ready. Null if we cannot tell.
+    pub ready: Option<bool>,
+    /// The change under way. Null once the Cluster is as its spec asks, and while it is being deleted.
+    pub reconciling: Option<Arc<Reconciliation>>,
     /// Null unless the Cluster is being deleted.
     pub deleting: Option<Arc<Deletion>>,
     /// The deletions of its members while the Cluster itself stays, as in a scale-down.

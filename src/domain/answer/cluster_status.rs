@@ -4,7 +4,7 @@ use async_graphql::Enum;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-/// How a Cluster stands, from its deletion and its health. The values are in order, worst first.
+/// How a Cluster stands, from its deletion, its reconciliation and its health. The values are in order, worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Enum, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum ClusterStatus {
@@ -14,7 +14,7 @@ pub enum ClusterStatus {
     Problem,
     /// Part of it cannot be seen, or its conditions are frozen.
     Unknown,
-    /// It has blockers that may still clear by themselves.
+    /// It has blockers that may still clear by themselves, or that hold it on purpose.
     Waiting,
     /// It is being deleted, and nothing blocks that.
     Deleting,

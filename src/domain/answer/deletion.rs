@@ -9,6 +9,7 @@ use super::{
     blocker::{Blocker, BlockerState},
     message_parts::MessageParts,
     risk::Risk,
+    wording::spelled,
 };
 use crate::domain::object::ObjectRef;
 
@@ -103,6 +104,12 @@ pub enum Phase {
     Cleanup,
     /// Its controller has finished, and others' finalizers remain.
     Finalizers,
+}
+
+impl Phase {
+    pub fn in_words(self) -> String {
+        spelled(self).to_lowercase().replace('_', " ")
+    }
 }
 
 /// A number of objects of one kind.

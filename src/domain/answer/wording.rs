@@ -1,5 +1,8 @@
 //! Counts, lists and long texts as they read in a message.
 
+use serde::Serialize;
+use serde_json::json;
+
 const NAMES_PER_LINE: usize = 3;
 
 /// `Machine a`, or `Machines a, b, c, ... (2 more)`.
@@ -37,4 +40,9 @@ pub fn shorten(text: &str, limit: usize) -> String {
     }
     let (head, tail) = (text.floor_char_boundary(limit / 2), text.ceil_char_boundary(text.len() - limit / 2));
     format!("{} ... {}", &text[..head], &text[tail..])
+}
+
+/// An enum's value as the APIs spell it, such as `FOREIGN_FINALIZER`.
+pub fn spelled(value: impl Serialize) -> String {
+    json!(value).as_str().unwrap_or_default().into()
 }

@@ -1,29 +1,14 @@
 //! The evidence that every blocker shows, whatever its cause.
 
-use super::{conditions::Conditions, context::DiagnosisContext};
+use super::{conditions::Conditions, context::DiagnosisContext, reported_failure::is_failure_event};
 use crate::domain::{
     answer::{Evidence, EvidenceSource},
-    object::{
-        EVENT, FinalizerHolder, NAMESPACE, Object, RawCondition, Tone, facts, reads_like_failure,
-        tone_in_table,
-    },
+    object::{EVENT, FinalizerHolder, NAMESPACE, Object, RawCondition, Tone, facts},
     store::{Lookup, Placement, Position, Scope},
 };
 
 /// How many conditions, and how many Events, a blocker shows beyond those that it rests on.
 const BACKGROUND_LIMIT: usize = 4;
-
-/// Some providers report failures in Events of type Normal.
-pub fn is_failure_event(object: &Object, event: &Object) -> bool {
-    let (reason, message) = event.event_words();
-    match tone_in_table(&object.rules, "", reason, message) {
-        Some(tone) => tone == Tone::Failure,
-        None => {
-            event.fact(facts::EVENT_TYPE).is_some_and(|r#type| *r#type == "Warning")
-                || reads_like_failure(reason)
-        }
-    }
-}
 
 impl<'a> DiagnosisContext<'a> {
     pub fn terminating_namespace(&self) -> Option<&'a Object> {
@@ -36,7 +21,8 @@ impl<'a> DiagnosisContext<'a> {
         let entry = &self.tree[at];
         let object = &*entry.object;
         let mut evidence = Vec::new();
-        evidence.extend(object.finalizers.iter().map(|finalizer| {
+        let is_going = object.is_deleting() || self.deleting_ancestor(at).is_some();
+        evidence.extend(object.finalizers.iter().filter(|_| is_going).map(|finalizer| {
             let holder = match &finalizer.holder {
                 FinalizerHolder::OwnController => "its own controller",
                 FinalizerHolder::GarbageCollector => "the garbage collector",

@@ -3,15 +3,20 @@
 use std::sync::Arc;
 
 use super::{
+    blind_spots::blind_spots,
     conditions::{Conditions, initialized},
     context::DiagnosisContext,
-    health::health,
+    health::{Changing, health, health_while_deleting},
+    reconciliation::reconciliation,
 };
 use crate::domain::{
-    answer::{Cluster, ClusterStatus, ControlPlane, Deletion, DeletionState, Health, Topology, Verdict},
-    diagnosis::deletion::risks::deletion_risks,
+    answer::{
+        Cluster, ClusterStatus, ControlPlane, Deletion, DeletionState, Health, Reconciliation, Topology,
+        Verdict,
+    },
+    diagnosis::{deletion::risks::deletion_risks, reconciliation::cluster_progress::ClusterProgress},
     object::{ConditionStatus, LinkRole, facts},
-    store::{ClusterTree, Lookup, Role},
+    store::{ClusterTree, Lookup, Position, Role},
 };
 
 impl Cluster {
@@ -25,14 +30,19 @@ impl Cluster {
         let conditions = Conditions::of(entry).unified();
         let (deleting, member_deletions) =
             if object.is_deleting() { (deletions.first(), &[][..]) } else { (None, deletions) };
-        let health = health(context, at, deletions);
+        let (health, ready, reconciling) = match deleting {
+            Some(deletion) => (health_while_deleting(deletion), Some(false), None),
+            None => while_staying(context, at, deletions),
+        };
         Some(Self {
             name: object.id.name.to_string(),
             namespace: tree.id.namespace.to_string(),
             uid: (*object.uid).into(),
             created_at: object.created_at(),
             paused: entry.situation.paused,
-            status: status(deleting, member_deletions, &health),
+            status: status(deleting, reconciling.as_ref(), member_deletions, &health),
+            ready,
+            reconciling: reconciling.map(Arc::new),
             health,
             machine_count: tree.entries.iter().filter(|entry| entry.role == Role::Machine).count(),
             legacy_conditions: Conditions::of(entry).legacy(),
@@ -53,6 +63,25 @@ impl Cluster {
             tree: Some(tree.clone()),
         })
     }
+}
+
+/// The health, the readiness and the change of a Cluster that is not being deleted.
+fn while_staying(
+    context: &DiagnosisContext,
+    at: Position,
+    deletions: &[Arc<Deletion>],
+) -> (Health, Option<bool>, Option<Reconciliation>) {
+    let progress = ClusterProgress::new(context, at);
+    let reconciling = reconciliation(context, &progress, deletions);
+    let blind_spots = blind_spots(context, at, reconciling.is_some());
+    let is_certain = blind_spots.is_empty() && context.stale_since.is_none();
+    let ready = if reconciling.is_some() {
+        Some(false)
+    } else {
+        progress.is_healthy(context).filter(|&is_healthy| is_certain || !is_healthy)
+    };
+    let changing = reconciling.as_ref().map(|answer| Changing { progress: &progress, answer });
+    (health(context, changing, deletions, blind_spots), ready, reconciling)
 }
 
 fn control_plane(context: &DiagnosisContext) -> Option<ControlPlane> {
@@ -84,9 +113,10 @@ fn control_plane(context: &DiagnosisContext) -> Option<ControlPlane> {
     Some(control_plane)
 }
 
-/// A Cluster's own deletion decides. Otherwise the worst of its health and its members' deletions does.
+/// A Cluster's own deletion decides. Otherwise the worst of its health, its change and its members' deletions does.
 fn status(
     deleting: Option<&Arc<Deletion>>,
+    reconciling: Option<&Reconciliation>,
     member_deletions: &[Arc<Deletion>],
     health: &Health,
 ) -> ClusterStatus {
@@ -105,8 +135,9 @@ fn status(
         Verdict::Unknown => ClusterStatus::Unknown,
         Verdict::Problem => ClusterStatus::Problem,
     };
-    member_deletions
+    let states = member_deletions
         .iter()
-        .map(|deletion| of_state(deletion.state, ClusterStatus::Busy))
-        .fold(of_health, Ord::min)
+        .map(|deletion| deletion.state)
+        .chain(reconciling.map(|change| change.state.into()));
+    states.map(|state| of_state(state, ClusterStatus::Busy)).fold(of_health, Ord::min)
 }

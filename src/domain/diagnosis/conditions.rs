@@ -2,8 +2,9 @@
 
 use jiff::Timestamp;
 
+use super::error_text::names_its_cause;
 use crate::domain::{
-    answer::{Condition, Polarity, Verdict},
+    answer::{Condition, Polarity, Verdict, one_line},
     object::{Class, ConditionStatus, Object, RawCondition, Severity, Tone, facts, keys},
     store::{Situation, TreeEntry},
 };
@@ -20,11 +21,12 @@ impl<'a> Conditions<'a> {
         Self { object: &entry.object, situation: entry.situation }
     }
 
-    /// The conditions that count. Cluster API's two lists use some names for different things and
-    /// are never mixed, while a provider that is migrating may keep details in the legacy list only.
+    /// The conditions that count. Cluster API's two lists use some names for different things, so they are
+    /// not mixed. But a MachinePool, and a provider that is migrating, keep some in the legacy list only.
     pub fn reported(self) -> impl Iterator<Item = &'a RawCondition> {
         let object = self.object;
-        let use_legacy = object.standard.is_empty() || !object.class.is_core();
+        let use_legacy =
+            object.standard.is_empty() || !object.class.is_core() || object.class == Class::MachinePool;
         let legacy = object
             .legacy
             .iter()
@@ -80,6 +82,8 @@ impl<'a> Conditions<'a> {
             Tone::Normal => Verdict::Fine,
             Tone::Routine => Verdict::Busy,
             Tone::Abnormal if self.situation.in_transition => Verdict::Busy,
+            // Kubernetes says Unknown of a Node whose kubelet has gone silent.
+            _ if condition.reason() == "NodeReadyUnknown" => Verdict::Problem,
             _ if condition.status == ConditionStatus::Unknown => Verdict::Unknown,
             Tone::Abnormal | Tone::Failure => Verdict::Problem,
         }
@@ -187,4 +191,25 @@ pub fn delete_hook_report(cluster: &Object) -> Option<&RawCondition> {
         let failed = condition.tone == Tone::Failure && since_deletion;
         !released && !condition.is_true() && (failed || condition.message().contains("BeforeClusterDelete"))
     })
+}
+
+/// A condition in words. Where it is vague and its legacy twin has the error, the words are the twin's.
+pub fn condition_words(object: &Object, condition: &RawCondition) -> String {
+    let is_vague = condition.message().is_empty() || condition.points_to_logs();
+    let twin = object.legacy(&condition.r#type).filter(|twin| {
+        twin.tone == Tone::Failure
+            && !twin.message().is_empty()
+            && (is_vague || names_its_cause(twin.message()) && !names_its_cause(condition.message()))
+    });
+    let condition = twin.unwrap_or(condition);
+    one_line(if condition.message().is_empty() { condition.reason() } else { condition.message() })
+}
+
+/// Such as `EtcdPodHealthy is False: Pod does not exist`.
+pub fn describe_condition(object: &Object, condition: &RawCondition) -> String {
+    let state = format!("{} is {}", condition.r#type, condition.status.as_str());
+    match condition_words(object, condition) {
+        words if words.is_empty() => state,
+        words => format!("{state}: {words}"),
+    }
 }

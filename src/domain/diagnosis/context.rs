@@ -9,12 +9,12 @@ use std::{
 use foldhash::HashMap;
 use jiff::{SignedDuration, Timestamp};
 
-use super::absence::Absence;
+use super::{absence::Absence, delay::Delay, step::Awaited};
 use crate::domain::{
     answer::Cause,
     object::{CORE_GROUP, CRD, Class, DEPLOYMENT, EVENT, GroupKind, LinkRole, Object, ObjectRef},
     providers::Controller,
-    store::{ClusterTree, Index, Position, Role, Scope},
+    store::{ClusterTree, Index, Lookup, Position, Role, Scope},
 };
 
 /// The time and the thresholds.
@@ -111,10 +111,48 @@ impl<'a> DiagnosisContext<'a> {
             .clone()
     }
 
-    /// When a wait for `object` that began at `since` counts as stuck.
-    pub fn stuck_at(&self, object: &Object, since: Timestamp) -> Timestamp {
-        let patience = self.clock.stuck_after.max(object.rules.stuck_after.unwrap_or_default());
-        since.checked_add(patience).unwrap_or(Timestamp::MAX)
+    pub fn now(&self) -> Timestamp {
+        self.clock.now
+    }
+
+    /// When a wait for the object at this position will have lasted for `delay`.
+    pub fn time_after(&self, at: Position, since: Timestamp, delay: Delay) -> Option<Timestamp> {
+        delay.after(since, self.clock.stuck_after.max(self.usual_duration(at).unwrap_or_default()))
+    }
+
+    pub fn has_lasted(&self, at: Position, since: Timestamp, delay: Delay) -> bool {
+        self.time_after(at, since, delay).is_some_and(|time| self.has_reached(time))
+    }
+
+    /// How long the provider table allows a slow kind. While a cluster changes, that also covers what
+    /// such an object makes, and the Machine or pool whose Node it has to bring up.
+    fn usual_duration(&self, at: Position) -> Option<SignedDuration> {
+        let of = |at: Position| self.object(at).rules.stuck_after;
+        match self.role(at) {
+            _ if self.object(at).is_deleting() || self.deleting_ancestor(at).is_some() => of(at),
+            Role::Machine | Role::MachinePool => self.tree.children(at).filter_map(of).max(),
+            Role::Part => self.tree.ancestors(at).chain([at]).filter_map(of).max(),
+            _ => of(at),
+        }
+    }
+
+    /// The object that a reference names, or why it cannot be seen. `None` if it does not exist.
+    pub fn awaited(&self, target: &ObjectRef) -> Option<Awaited<'a>> {
+        match self.index.lookup(target) {
+            Lookup::Found(_) => self.position(target).map(Awaited::Member),
+            Lookup::Absent => None,
+            Lookup::NotInstalled => Some(Awaited::Uninstalled),
+            Lookup::Unobserved(gap) => Some(Awaited::Unseen(target.clone(), gap)),
+        }
+    }
+
+    /// A wait for whatever there may be of a kind that we cannot list.
+    pub fn unseen(&self, kind: &GroupKind) -> Option<Awaited<'a>> {
+        let namespace = Some(self.tree.id.namespace.clone());
+        match self.index.absence(&Scope::within(kind, namespace.clone())) {
+            Lookup::Unobserved(gap) => Some(Awaited::Unseen(kind.named(namespace, "*".into()), gap)),
+            _ => None,
+        }
     }
 
     /// Whether that time has come. If not, the diagnosis is due again then.

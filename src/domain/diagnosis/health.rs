@@ -1,23 +1,77 @@
-//! A Cluster's overall health, from the conditions of all its members.
+//! A Cluster's overall health, from the change that it is in and the conditions of all its members.
 
-use std::sync::Arc;
+use std::{cmp::Reverse, sync::Arc};
 
-use super::{conditions::Conditions, context::DiagnosisContext};
+use super::{
+    conditions::{Conditions, describe_condition},
+    context::DiagnosisContext,
+    delay::Delay,
+    expected_in_change::{is_expected_in_change, lost_pool_nodes},
+};
 use crate::domain::{
-    answer::{Deletion, DeletionState, Health, MessageParts, Verdict, one_line},
-    object::{MACHINE, MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_SET, ObjectRef, RawCondition, Tone},
-    providers::Outage,
-    store::{GapReason, Lookup, Position, Role, Scope, TreeEntry},
+    answer::{Blocker, BlockerState, Deletion, DeletionState, Health, MessageParts, Reconciliation, Verdict},
+    diagnosis::reconciliation::cluster_progress::ClusterProgress,
+    object::{ObjectRef, RawCondition, Tone},
+    store::{Position, Role, TreeEntry},
 };
 
+/// What one object adds to the verdict.
 struct Remark {
     verdict: Verdict,
     object: ObjectRef,
     text: String,
 }
 
-fn remark(verdict: Verdict, id: &ObjectRef, text: String) -> Remark {
-    Remark { verdict, object: id.clone(), text }
+/// A change under way.
+#[derive(Clone, Copy)]
+pub struct Changing<'a> {
+    pub progress: &'a ClusterProgress,
+    pub answer: &'a Reconciliation,
+}
+
+pub fn health_while_deleting(deletion: &Deletion) -> Health {
+    Health::new(of_deletion(deletion), deletion.message_parts.clone())
+}
+
+/// The health of a Cluster that stays. `deletions` are those of its members.
+pub fn health(
+    context: &DiagnosisContext,
+    changing: Option<Changing>,
+    deletions: &[Arc<Deletion>],
+    blind_spots: Vec<(ObjectRef, String)>,
+) -> Health {
+    let mut remarks = from_conditions(context, changing.map(|it| it.progress));
+    remarks.extend(blind_spots.into_iter().map(|(object, text)| Remark {
+        verdict: Verdict::Unknown,
+        object,
+        text,
+    }));
+    remarks.extend(deletions.iter().map(|deletion| {
+        let why = deletion.blockers.first().map_or(String::new(), |blocker| format!(": {}", blocker.message));
+        Remark {
+            verdict: of_deletion(deletion),
+            object: deletion.target.clone(),
+            text: format!("is being deleted{why}"),
+        }
+    }));
+    let verdict = remarks.iter().map(|remark| remark.verdict).max().unwrap_or(Verdict::Fine);
+    if let Some(Changing { answer, .. }) = changing
+        && of_change(answer) >= verdict
+    {
+        return Health::new(of_change(answer), answer.message_parts.clone());
+    }
+    remarks.retain(|remark| remark.verdict > Verdict::Busy || verdict == Verdict::Busy);
+    remarks.sort_by_key(|remark| Reverse(remark.verdict));
+    let headline = match verdict {
+        Verdict::Fine => "All members are fine",
+        Verdict::Busy => "Changes are under way",
+        Verdict::Unknown => "Health cannot be told",
+        Verdict::Problem => "Some members have problems",
+    };
+    Health::new(
+        verdict,
+        MessageParts::of_objects(headline, remarks.iter().map(|remark| (&remark.object, &*remark.text))),
+    )
 }
 
 fn of_deletion(deletion: &Deletion) -> Verdict {
@@ -28,62 +82,34 @@ fn of_deletion(deletion: &Deletion) -> Verdict {
     }
 }
 
-/// The health of a tree that has its Cluster.
-pub fn health(context: &DiagnosisContext, cluster: Position, deletions: &[Arc<Deletion>]) -> Health {
-    if let Some(deletion) = deletions.first().filter(|_| context.object(cluster).is_deleting()) {
-        return Health::new(of_deletion(deletion), deletion.message_parts.clone());
-    }
-    let mut remarks = from_conditions(context);
-    remarks.extend(blind_spots(context, cluster));
-    remarks.extend(deletions.iter().map(|deletion| {
-        let why = deletion.blockers.first().map_or(String::new(), |blocker| format!(": {}", blocker.message));
-        remark(of_deletion(deletion), &deletion.target, format!("is being deleted{why}"))
-    }));
-    let verdict = remarks.iter().map(|remark| remark.verdict).max().unwrap_or(Verdict::Fine);
-    remarks.retain(|remark| remark.verdict > Verdict::Busy || verdict == Verdict::Busy);
-    remarks.sort_by_key(|remark| std::cmp::Reverse(remark.verdict));
-    let header = match verdict {
-        Verdict::Fine => "All members are fine",
-        Verdict::Busy => "Changes are under way",
-        Verdict::Unknown => "Health cannot be told",
-        Verdict::Problem => "Some members have problems",
+fn of_change(change: &Reconciliation) -> Verdict {
+    let of_blocker = |blocker: &Blocker| match blocker.state {
+        BlockerState::Unknown => Verdict::Unknown,
+        BlockerState::Waiting if blocker.cause.is_routine() => Verdict::Busy,
+        BlockerState::Waiting | BlockerState::Stuck => Verdict::Problem,
     };
-    Health::new(
-        verdict,
-        MessageParts::of_objects(header, remarks.iter().map(|remark| (&remark.object, &*remark.text))),
-    )
+    change.blockers.iter().map(of_blocker).max().unwrap_or(Verdict::Busy)
 }
 
 /// The most telling condition of each member, unless it only repeats what one below it says.
-fn from_conditions(context: &DiagnosisContext) -> Vec<Remark> {
-    let entries = &context.tree.entries;
-    let mut worst_below = vec![Verdict::Fine; entries.len()];
+fn from_conditions(context: &DiagnosisContext, change: Option<&ClusterProgress>) -> Vec<Remark> {
+    let mut worst_below = vec![Verdict::Fine; context.tree.entries.len()];
     let mut remarks = Vec::new();
-    for (at, entry) in entries.iter().enumerate().rev() {
-        let conditions = Conditions::of(entry);
-        let unusual = conditions
-            .reported()
-            .filter(|c| c.tone != Tone::Normal && !entry.object.is_deleting() && !conditions.is_stale(c));
-        let telling = unusual
-            .map(|condition| (conditions.verdict(condition), condition))
-            .filter(|(verdict, condition)| {
-                !is_roll_up(entry, condition)
-                    || worst_below[at] < *verdict && !explains(worst_below[at], condition)
-            })
-            .min_by_key(|(verdict, condition)| {
-                (std::cmp::Reverse(*verdict), condition.is_summary(), condition.message().is_empty())
-            });
-        let mut worst =
-            if entry.object.is_deleting() { worst_below[at].max(Verdict::Busy) } else { worst_below[at] };
+    for at in context.tree.positions().rev() {
+        let (entry, below) = (&context.tree[at], worst_below[at.index()]);
+        let is_news = |(verdict, condition): &(Verdict, &RawCondition)| {
+            !is_roll_up(entry, condition) || below < *verdict && !explains(below, condition)
+        };
+        let telling = complaints(context, at, change).filter(is_news).min_by_key(|(verdict, condition)| {
+            (Reverse(*verdict), condition.is_summary(), condition.message().is_empty())
+        });
+        let mut worst = if entry.object.is_deleting() { below.max(Verdict::Busy) } else { below };
         if let Some((verdict, condition)) = telling {
-            let words =
-                Some(condition.message()).filter(|message| !message.is_empty()).unwrap_or(condition.reason());
-            let words = if words.is_empty() { String::new() } else { format!(": {}", one_line(words)) };
-            remarks.push(remark(
+            remarks.push(Remark {
                 verdict,
-                &entry.object.id,
-                format!("{} is {}{words}", condition.r#type, condition.status.as_str()),
-            ));
+                object: entry.object.id.clone(),
+                text: describe_condition(&entry.object, condition),
+            });
             worst = worst.max(verdict);
         }
         if let Some(parent) = entry.parent.map(Position::index) {
@@ -94,66 +120,39 @@ fn from_conditions(context: &DiagnosisContext) -> Vec<Remark> {
     remarks
 }
 
-/// A control plane's availability is news of its own, since it tells whether quorum holds.
+/// A member's current conditions that are not as they should be, and that the change does not explain.
+fn complaints<'a>(
+    context: &DiagnosisContext<'a>,
+    at: Position,
+    change: Option<&ClusterProgress>,
+) -> impl Iterator<Item = (Verdict, &'a RawCondition)> {
+    let entry = &context.tree[at];
+    let conditions = Conditions::of(entry);
+    let unusual = conditions
+        .reported()
+        .filter(move |it| it.tone != Tone::Normal && !entry.object.is_deleting() && !conditions.is_stale(it));
+    let unexplained = unusual
+        .filter(move |it| change.is_none_or(|progress| !is_expected_in_change(context, progress, at, it)));
+    let lost_nodes = (entry.role == Role::MachinePool).then(|| lost_pool_nodes(&entry.object)).flatten();
+    // Members falter for a moment as their neighbours are replaced.
+    let counts = move |(_, it): &(Verdict, &RawCondition)| {
+        change.is_none() || it.time().is_none_or(|time| context.has_lasted(at, time, Delay::Brief))
+    };
+    unexplained
+        .map(move |it| (conditions.verdict(it), it))
+        .filter(counts)
+        .chain(lost_nodes.map(|it| (Verdict::Problem, it)))
+}
+
+/// Whether a condition only sums up those of the members below. A control plane's availability is
+/// news of its own, since it tells whether quorum holds.
 fn is_roll_up(entry: &TreeEntry, condition: &RawCondition) -> bool {
-    let repeats = condition.r#type.ends_with("Ready")
-        || condition.r#type.ends_with("Available")
-        || condition.r#type.ends_with("UpToDate");
-    entry.object.class.is_core()
-        && repeats
-        && !(entry.role == Role::ControlPlane && condition.r#type == "Available")
+    let sums_up = ["Ready", "Available", "UpToDate"].iter().any(|ending| condition.r#type.ends_with(ending));
+    let tells_of_quorum = entry.role == Role::ControlPlane && condition.r#type == "Available";
+    entry.object.class.is_core() && sums_up && !tells_of_quorum
 }
 
 /// A Machine that is starting or going is not ready, and that is no problem of its parents.
 fn explains(below: Verdict, condition: &RawCondition) -> bool {
     below == Verdict::Busy && condition.r#type.ends_with("MachinesReady")
-}
-
-/// Reasons why conditions that look fine prove nothing.
-fn blind_spots(context: &DiagnosisContext, cluster: Position) -> Vec<Remark> {
-    let mut remarks = Vec::new();
-    let mut unknown = |id: &ObjectRef, text: String| remarks.push(remark(Verdict::Unknown, id, text));
-    let top = &context.tree[cluster];
-    let conditions = Conditions::of(top);
-    match conditions.reported().find(|condition| condition.is_summary()) {
-        _ if top.situation.paused => unknown(&top.object.id, "paused, so its conditions are frozen".into()),
-        Some(summary) if conditions.is_stale(summary) => {
-            unknown(&top.object.id, "its conditions are for an earlier generation".into())
-        }
-        Some(_) => {}
-        None => unknown(&top.object.id, "reports neither Available nor Ready".into()),
-    }
-    let mut down = Vec::new();
-    for entry in context.tree.entries.iter().filter(|entry| entry.role != Role::Bystander) {
-        let object = &entry.object;
-        if let Some(flaw) = &object.malformed {
-            unknown(&object.id, format!("cannot decode all of it: {flaw}"));
-        }
-        if entry.role != Role::Cluster && object.pause_annotation().is_some() {
-            unknown(&object.id, "paused, so its conditions are frozen".into());
-        }
-        let controller = context.controller(object);
-        if let Some(outage) = controller.outage(object).filter(|_| !down.contains(&controller.provider)) {
-            let state = if matches!(outage, Outage::Ignoring(..)) { "ignores it" } else { "is down" };
-            unknown(&object.id, format!("its controller {state}, so its conditions are frozen"));
-            down.push(controller.provider.clone());
-        }
-        for link in object.children() {
-            if let Lookup::Unobserved(gap) = context.index.lookup(&link.target) {
-                unknown(&link.target, format!("cannot be read: {}", gap.reason.in_words()));
-            }
-        }
-    }
-    let namespace = Some(context.tree.id.namespace.clone());
-    for kind in [&*MACHINE_DEPLOYMENT, &MACHINE_SET, &MACHINE_POOL, &MACHINE] {
-        if let Lookup::Unobserved(gap) = context.index.absence(&Scope::within(kind, namespace.clone()))
-            && gap.reason != GapReason::NotRead
-        {
-            unknown(
-                &kind.named(namespace.clone(), "*".into()),
-                format!("cannot be read: {}", gap.reason.in_words()),
-            );
-        }
-    }
-    remarks
 }

@@ -59,8 +59,7 @@ fn skips_node_phases(tree: &ClusterTree) -> bool {
 /// Whether Cluster API runs a Machine's pre-drain hooks, drain and volume wait.
 pub fn will_drain(tree: &ClusterTree, machine: &Object) -> bool {
     let serves_the_api = |object: &Object| {
-        object.is_control_plane_machine() && !object.is_deleting()
-            || object.parsed(facts::EXTERNALLY_MANAGED) == Some(true)
+        object.is_control_plane_machine() && !object.is_deleting() || object.is(facts::EXTERNALLY_MANAGED)
     };
     machine.fact(facts::NODE).is_some()
         && !skips_node_phases(tree)

@@ -1,4 +1,4 @@
-//! How far an object has come, and what it waits for.
+//! How far a deleting object has come, and what it waits for.
 
 use crate::domain::{
     answer::Phase,
@@ -15,13 +15,21 @@ pub struct Step<'a> {
 #[derive(Debug)]
 pub enum Awaited<'a> {
     Member(Position),
+    /// A change waits for this member to go. That deletion is diagnosed by itself.
+    Deletion(Position),
     Unseen(ObjectRef, &'a Gap),
     /// Its kind has no CRD, which Cluster API does not take as gone.
     Uninstalled,
 }
 
+impl Awaited<'_> {
+    pub fn member(&self) -> Option<Position> {
+        if let Self::Member(at) = self { Some(*at) } else { None }
+    }
+}
+
 impl Step<'_> {
     pub fn members(&self) -> impl Iterator<Item = Position> {
-        self.waits.iter().filter_map(|wait| if let Awaited::Member(at) = wait { Some(*at) } else { None })
+        self.waits.iter().filter_map(Awaited::member)
     }
 }

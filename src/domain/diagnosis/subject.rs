@@ -2,10 +2,15 @@
 
 use jiff::Timestamp;
 
-use super::{context::DiagnosisContext, step::Step};
+use super::{
+    context::DiagnosisContext,
+    delay::Delay,
+    gate::{ClosedGate, ClosedGates, GateKind},
+    step::Step,
+};
 use crate::domain::{
     answer::{Phase, Remedy},
-    object::{FinalizerHolder, HookStage, Object},
+    object::{HookStage, LinkRole, Object},
     store::{Position, Role},
 };
 
@@ -26,6 +31,8 @@ pub enum Stage<'s, 'a> {
     AwaitedBy(Position),
     /// What will hold it once the object at this position is deleted.
     Later(Position),
+    /// A change waits for it, at its gate among these.
+    Changing(&'s ClosedGates<'a>),
 }
 
 impl<'s, 'a> Subject<'s, 'a> {
@@ -37,8 +44,42 @@ impl<'s, 'a> Subject<'s, 'a> {
     pub fn since(self) -> Option<Timestamp> {
         match self.stage {
             Stage::AwaitedBy(waiter) => self.context.object(waiter).deleted,
+            Stage::Changing(_) => self.gate().map(|gate| gate.since),
             _ => self.object.deleted,
         }
+    }
+
+    pub fn is_overdue(self) -> bool {
+        let is_timed = self.gate().is_none_or(|gate| gate.kind != GateKind::Untimed);
+        is_timed && self.since().is_some_and(|since| self.context.has_lasted(self.at, since, Delay::ByAge))
+    }
+
+    /// `None` unless a change waits for it.
+    pub fn gate(self) -> Option<&'s ClosedGate<'a>> {
+        if let Stage::Changing(gates) = self.stage { gates.get(&self.at) } else { None }
+    }
+
+    pub fn gate_of_kind(self, kind: GateKind) -> Option<&'s ClosedGate<'a>> {
+        self.gate().filter(|gate| gate.kind == kind)
+    }
+
+    pub fn is_machine_infrastructure(self) -> bool {
+        matches!(self.role(), Role::InfrastructureMachine | Role::InfrastructurePool)
+    }
+
+    /// The objects that name its credentials. A machine with none of its own uses those of its provider's
+    /// infrastructure cluster or control plane.
+    pub fn credential_holders(self) -> Vec<&'a Object> {
+        let (context, object) = (self.context, self.object);
+        if !self.is_machine_infrastructure() || object.link(LinkRole::Credential).is_some() {
+            return vec![object];
+        }
+        let is_same_provider = |other: &&Object| match &object.rules.entry {
+            Some(_) => other.rules.entry == object.rules.entry,
+            None => other.rules.entry.is_none() && other.id.api_group == object.id.api_group,
+        };
+        let above = context.infrastructure_cluster.into_iter().chain(context.control_plane);
+        above.map(|at| context.object(at)).filter(is_same_provider).collect()
     }
 
     pub fn role(self) -> Role {
@@ -53,51 +94,42 @@ impl<'s, 'a> Subject<'s, 'a> {
         matches!(self.stage, Stage::Deleting(step) if step.phase == phase)
     }
 
-    /// Whether its controller has something to do now, beyond waiting for objects that are already going.
+    /// Whether its controller has something to do now, beyond waiting for other objects.
     pub fn needs_controller_now(self) -> bool {
-        let Stage::Deleting(step) = self.stage else { return false };
-        let is_going = |at: Position| {
+        match self.stage {
+            Stage::Deleting(step) => self.object.has_own_finalizer() && self.has_deletion_work(step),
+            Stage::Changing(_) => self.gate().is_some_and(|gate| self.has_change_work(gate)),
+            Stage::AwaitedBy(_) | Stage::Later(_) => false,
+        }
+    }
+
+    fn has_deletion_work(self, step: &Step) -> bool {
+        let needs_nothing_from_it = |at: Position| {
             let other = self.context.object(at);
-            other.is_deleting()
-                && !(self.role() == Role::ControlPlane && other.has_hook(HookStage::ControlPlane))
+            let has_its_hook = self.role() == Role::ControlPlane && other.has_hook(HookStage::ControlPlane);
+            other.is_deleting() && !has_its_hook
         };
-        let waits_for_hook =
-            matches!(step.phase, Phase::PreDrainHook | Phase::PreTerminateHook) && !step.waits.is_empty();
-        self.object.has_own_finalizer()
-            && !waits_for_hook
-            && (step.waits.is_empty() || !step.members().all(is_going))
+        let is_at_hook = matches!(step.phase, Phase::PreDrainHook | Phase::PreTerminateHook);
+        step.waits.is_empty() || !is_at_hook && !step.members().all(needs_nothing_from_it)
+    }
+
+    fn has_change_work(self, gate: &ClosedGate) -> bool {
+        let object = self.object;
+        match gate.kind {
+            GateKind::UpgradeDeferred | GateKind::OnDelete => false,
+            // A control plane has to judge the health of each Machine that it waits for.
+            GateKind::Members if self.role() == Role::ControlPlane => true,
+            GateKind::Members => {
+                let was_never_seen = object.class.is_core()
+                    && object.generation.is_some()
+                    && object.observed_generation.is_none();
+                was_never_seen || object.is_behind_its_spec() && !object.pauses_cluster()
+            }
+            _ => true,
+        }
     }
 
     pub fn read_logs(self) -> Remedy {
         self.context.controller(self.object).read_logs(self.object, self.object)
-    }
-
-    /// Removing its own finalizer, which is offered only once it is deleting and waits for nothing.
-    pub fn release(self) -> Option<Remedy> {
-        let Stage::Deleting(step) = self.stage else { return None };
-        let position = self
-            .object
-            .finalizers
-            .iter()
-            .position(|finalizer| finalizer.holder == FinalizerHolder::OwnController)?;
-        let leak = match self.role() {
-            Role::InfrastructureMachine | Role::InfrastructurePool => {
-                "Its servers and disks keep running and billing. Delete them in the cloud first."
-            }
-            Role::InfrastructureCluster => {
-                "Its network, load balancers and addresses stay, and keep billing. Delete them in the cloud first."
-            }
-            Role::ControlPlane if !self.object.class.is_core() => {
-                "A hosted control plane keeps running and billing. Delete it in the cloud first."
-            }
-            Role::Part | Role::Bystander => {
-                "What it stands for is never released. Release that by hand first."
-            }
-            Role::Cluster | Role::Machine if step.phase != Phase::Cleanup => {
-                "Its remaining steps are skipped, so its infrastructure is stranded, and keeps running and billing. Delete that first."
-            }
-            _ => "Its controller's clean-up is skipped, so Nodes, templates and Secrets can stay behind.",
-        };
-        step.waits.is_empty().then(|| Remedy::remove_finalizer(self.object, position, leak))
     }
 }

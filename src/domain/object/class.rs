@@ -12,6 +12,7 @@ pub enum Class {
     MachinePool,
     Machine,
     IpAddressClaim,
+    MachineHealthCheck,
     /// An object that stands for an installed provider: the Operator's, Turtles' or clusterctl's.
     Installation,
     Custom,
@@ -34,6 +35,7 @@ impl Class {
             (CORE_GROUP, "MachineSet") => Self::MachineSet,
             (CORE_GROUP, "MachinePool") => Self::MachinePool,
             (CORE_GROUP, "Machine") => Self::Machine,
+            (CORE_GROUP, "MachineHealthCheck") => Self::MachineHealthCheck,
             ("controlplane.cluster.x-k8s.io", "KubeadmControlPlane") => Self::KubeadmControlPlane,
             ("ipam.cluster.x-k8s.io", "IPAddressClaim") => Self::IpAddressClaim,
             ("operator.cluster.x-k8s.io" | "clusterctl.cluster.x-k8s.io", kind)
@@ -67,6 +69,6 @@ impl Class {
     }
 
     pub fn can_be_member(self) -> bool {
-        self.is_core() || matches!(self, Self::IpAddressClaim | Self::Custom)
+        self.is_core() || matches!(self, Self::IpAddressClaim | Self::MachineHealthCheck | Self::Custom)
     }
 }

@@ -1,5 +1,11 @@
 //! Turns a manifest of any kind and version into a compact [`Object`], leniently.
 
+pub(super) mod conditions;
+mod fields;
+mod links;
+mod manifest;
+pub(super) mod reader;
+
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
@@ -12,17 +18,11 @@ use super::{
     class::Class,
     compact_time::CompactTime,
     facts,
-    ids::{CRD, EVENT, GroupKind, group_of, version_of},
+    ids::{EVENT, GroupKind, group_of, version_of},
     keys,
     kind_rules::{KindRules, ProviderKnowledge},
     text::Text,
 };
-
-pub(super) mod conditions;
-mod fields;
-mod links;
-mod manifest;
-pub(super) mod reader;
 
 /// Where a snapshot says that the original object was malformed.
 pub(super) const FLAW: &str = "malformed";
@@ -57,7 +57,7 @@ impl Decoder {
         version: &str,
         json: &RawValue,
     ) -> Result<Object, NotAnObject> {
-        self.decode_as(kind, version, &manifest::parse(json, *kind == *CRD))
+        self.decode_as(kind, version, &manifest::parse(json, kind))
     }
 
     fn decode_as(&self, kind: &GroupKind, version: &str, root: &Value) -> Result<Object, NotAnObject> {
@@ -84,7 +84,7 @@ impl Decoder {
             created: fields.time(root, "metadata.creationTimestamp").and_then(CompactTime::new),
             deleted: fields.time(root, "metadata.deletionTimestamp"),
             labels: reader.labels(),
-            facts: reader.facts(),
+            facts: reader.facts(kind),
             finalizers: ArcIntern::new(reader.finalizers(kind)),
             owners: reader.owners(id.namespace.as_ref()),
             links: Box::default(),

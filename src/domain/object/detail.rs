@@ -8,6 +8,7 @@ use super::{ids::GroupKind, selector::Selector, text::Text};
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Detail {
+    Cluster(ClusterSpec),
     Crd(CrdSpec),
     Containers(Vec<Container>),
     Endpoints(Vec<Endpoint>),
@@ -16,6 +17,73 @@ pub enum Detail {
     NodeRefs(Vec<NameOnly>),
     Selector(Selector),
     Webhooks(Vec<Webhook>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ClusterSpec {
+    /// Only those of negative polarity.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub availability_gates: Vec<ConditionGate>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub topology: Option<TopologySpec>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TopologySpec {
+    pub workers: TopologyWorkers,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TopologyWorkers {
+    pub machine_deployments: Vec<TopologyWorker>,
+    pub machine_pools: Vec<TopologyWorker>,
+}
+
+/// A MachineDeployment or a pool, as a Cluster's topology asks for it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TopologyWorker {
+    pub name: Text,
+    pub replicas: Option<u32>,
+    metadata: WorkerMetadata,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct WorkerMetadata {
+    annotations: UpgradeHolds,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct UpgradeHolds {
+    #[serde(rename = "topology.cluster.x-k8s.io/defer-upgrade")]
+    defer_upgrade: Option<Text>,
+    #[serde(rename = "topology.cluster.x-k8s.io/hold-upgrade-sequence")]
+    hold_upgrade_sequence: Option<Text>,
+}
+
+impl TopologyWorker {
+    pub fn defers_upgrade(&self) -> bool {
+        self.metadata.annotations.defer_upgrade.is_some()
+    }
+
+    /// It holds back its own upgrade, and those of the workers after it in the list.
+    pub fn holds_upgrade_sequence(&self) -> bool {
+        self.metadata.annotations.hold_upgrade_sequence.is_some()
+    }
+}
+
+impl Detail {
+    /// The conditions that a Cluster or a Machine declares to be good when they are false.
+    pub fn negative_gates(&self) -> &[ConditionGate] {
+        match self {
+            Self::Cluster(spec) => &spec.availability_gates,
+            Self::Gates(gates) => gates,
+            _ => &[],
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -32,6 +32,11 @@ impl GroupKind {
         self.group.strip_suffix(CORE_GROUP).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
     }
 
+    /// By its name, which Cluster API's conventions fix.
+    pub fn is_control_plane(&self) -> bool {
+        self.kind.ends_with("ControlPlane")
+    }
+
     pub fn named(&self, namespace: Option<Text>, name: Text) -> ObjectRef {
         ObjectRef { api_group: self.group.clone(), kind: self.kind.clone(), namespace, name }
     }

@@ -81,6 +81,9 @@ pub struct KindRules {
     /// The kinds of infrastructure cluster and control plane without which it cannot be deleted,
     /// written as in `deletes`. By default a machine or pool needs the infrastructure cluster.
     pub needs: Option<Vec<String>>,
+    /// An infrastructure cluster that is done only once its control plane is, as with a managed service.
+    #[serde(default)]
+    pub follows_control_plane: bool,
     /// It outlives clusters, like a bare-metal host, and is a member only while one refers to it.
     #[serde(default)]
     pub inventory: bool,
@@ -236,6 +239,7 @@ impl KindRules {
         self.waits_for_workers |= later.waits_for_workers;
         self.needs_cluster = later.needs_cluster.or(self.needs_cluster);
         self.needs = later.needs.or(self.needs.take());
+        self.follows_control_plane |= later.follows_control_plane;
         self.inventory |= later.inventory;
         self.pause_annotations.extend(later.pause_annotations);
         self.error_fields.extend(later.error_fields);

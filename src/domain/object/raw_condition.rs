@@ -55,6 +55,11 @@ impl RawCondition {
         self.time.map(CompactTime::get)
     }
 
+    /// Whether it was written for an earlier generation of its object.
+    pub fn is_older_than(&self, generation: Option<u32>) -> bool {
+        self.observed_generation().is_some_and(|observed| Some(observed) < generation)
+    }
+
     pub fn observed_generation(&self) -> Option<u32> {
         self.generation.map(NonZeroU32::get)
     }
@@ -80,6 +85,11 @@ impl ConditionContent {
 
     pub fn message(&self) -> &str {
         self.message.as_deref().unwrap_or_default()
+    }
+
+    /// It says only that the controller's log has the reason.
+    pub fn points_to_logs(&self) -> bool {
+        self.message().contains("check controller logs")
     }
 
     /// It repeats the object's other conditions, usually with less detail.

@@ -45,7 +45,10 @@
       routine:
         - { message: Control plane is not initialized yet }
     - group: infrastructure.cluster.x-k8s.io
-      names: [AWSManagedCluster, ROSACluster, AWSClusterControllerIdentity]
+      names: [AWSClusterControllerIdentity]
+    - group: infrastructure.cluster.x-k8s.io
+      names: [AWSManagedCluster, ROSACluster]
+      followsControlPlane: true
     - group: infrastructure.cluster.x-k8s.io
       names: [AWSClusterRoleIdentity]
       references:
@@ -141,6 +144,9 @@
     - group: infrastructure.cluster.x-k8s.io
       names: [AzureASOManagedCluster, AzureASOManagedMachinePool]
       finalizers: [cluster.cluster.x-k8s.io]
+    - group: infrastructure.cluster.x-k8s.io
+      names: [AzureManagedCluster, AzureASOManagedCluster]
+      followsControlPlane: true
     - group: resources.azure.com
       names: [ResourceGroup]
       provider: infrastructure-azure
@@ -173,6 +179,9 @@
 
 - name: gcp
   kinds:
+    - group: infrastructure.cluster.x-k8s.io
+      names: [GCPManagedCluster]
+      followsControlPlane: true
     - group: infrastructure.cluster.x-k8s.io
       names: [GCPCluster, GCPManagedCluster]
       references:

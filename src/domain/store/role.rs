@@ -65,7 +65,7 @@ pub fn unnamed_role(object: &Object, parent: Option<Role>) -> Role {
     let infrastructure = group.ends_with("infrastructure.cluster.x-k8s.io");
     let of_a_machine = object.owners.first().is_some_and(|owner| owner.id.is(&MACHINE));
     match parent {
-        _ if kind.ends_with("Template") || kind == "MachineHealthCheck" => Role::Bystander,
+        _ if kind.ends_with("Template") || object.class == Class::MachineHealthCheck => Role::Bystander,
         Some(Role::InfrastructureCluster | Role::ControlPlane | Role::InfrastructurePool) => Role::Part,
         Some(Role::InfrastructureMachine | Role::BootstrapConfig | Role::Part) => Role::Part,
         _ if (infrastructure || of_a_machine) && kind.ends_with("Machine") => Role::InfrastructureMachine,

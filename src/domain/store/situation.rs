@@ -27,7 +27,8 @@ fn is_starting(object: &Object) -> bool {
     let phase = object.fact(facts::PHASE).map_or("", |phase| phase);
     let uninitialized = |r#type| object.condition(r#type).is_some_and(|c| c.status == ConditionStatus::False);
     matches!(phase, "Pending" | "Provisioning")
-        || object.class == Class::Machine && phase == "Provisioned"
+        || object.class == Class::Machine
+            && (phase == "Provisioned" || object.was_never_available() == Some(true))
         || object.class == Class::Cluster && uninitialized("ControlPlaneInitialized")
         || object.class == Class::KubeadmControlPlane && uninitialized("Initialized")
 }

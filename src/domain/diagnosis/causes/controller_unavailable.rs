@@ -14,7 +14,7 @@ use crate::domain::{
 pub fn find(subject: Subject) -> Option<Finding> {
     let (context, object) = (subject.context, subject.object);
     let applies = match subject.stage {
-        Stage::Deleting(_) => subject.needs_controller_now(),
+        Stage::Deleting(_) | Stage::Changing(_) => subject.needs_controller_now(),
         // A control plane that is not deleting still has to release its hook on a Machine.
         Stage::AwaitedBy(waiter) => {
             subject.role() == Role::ControlPlane && context.role(waiter) == Role::Machine
@@ -25,7 +25,8 @@ pub fn find(subject: Subject) -> Option<Finding> {
         return None;
     }
     if object.annotations.has(keys::MANAGED_BY) {
-        return (!subject.is_later()).then(|| externally_managed(subject));
+        // While it is created, waiting for its manager is as normal as waiting for a provider.
+        return (!subject.is_later() && subject.gate().is_none()).then(|| externally_managed(subject));
     }
     let controller = context.controller(object);
     if let Some(deployment) = &controller.look_up
@@ -63,6 +64,11 @@ pub fn find(subject: Subject) -> Option<Finding> {
         },
         Outage::Down(deployment, fault) => Finding {
             culprit: Some(deployment.id.qualified()),
+            // A restart late in a long wait is not an outage of that length.
+            since: subject
+                .gate()
+                .map(|gate| gate.since)
+                .map(|since| deployment.newest_time().map_or(since, |time| time.max(since))),
             evidence: deployment_evidence(deployment),
             remedies: revive(deployment),
             ..Finding::new(
@@ -110,7 +116,7 @@ fn externally_managed(subject: Subject) -> Finding {
         basis: Basis::Inferred,
         culprit: Some(format!("external manager {manager}")),
         evidence: vec![Evidence::annotation(object, keys::MANAGED_BY)],
-        remedies: [ask].into_iter().chain(subject.release()).collect(),
+        remedies: [ask].into_iter().chain(subject.last_resort()).collect(),
         ..Finding::new(Cause::ControllerUnavailable, "ExternallyManaged", message)
     }
 }

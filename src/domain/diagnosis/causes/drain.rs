@@ -1,10 +1,8 @@
 //! Pods that do not leave a Machine's Node.
 
 use crate::domain::{
-    answer::{
-        Cause, Drain, Evidence, NameList, Phase, PodGroup, PodReason, Remedy, command, count, kubectl, named,
-    },
-    diagnosis::{finding::Finding, subject::Subject},
+    answer::{Cause, Drain, Evidence, NameList, Phase, PodGroup, PodReason, Remedy, count, kubectl, named},
+    diagnosis::{finding::Finding, subject::Subject, workload_command::in_workload_cluster},
     object::{Object, facts, keys},
 };
 
@@ -90,14 +88,6 @@ pub fn node_finding(
         evidence: probe.into_iter().collect(),
         ..Finding::new(cause, reason, format!("{node} {state}{details}"))
     }
-}
-
-/// The kubeconfig is piped, so that it never lands on disk and the current context cannot be mistaken.
-pub fn in_workload_cluster(subject: Subject, advice: impl Into<String>, arguments: &[&str]) -> Remedy {
-    let read = kubectl("get", &subject.context.tree.id.kubeconfig(), &["-o", "jsonpath={.data.value}"]);
-    let look =
-        command(["kubectl", "--kubeconfig", "/dev/stdin"].into_iter().chain(arguments.iter().copied()));
-    Remedy::new(advice).run(format!("{read} | base64 -d | {look}"))
 }
 
 pub fn skip(machine: &Object, description: &str, annotation: &str) -> Remedy {

@@ -1,4 +1,4 @@
-//! A deletion hook that has not been released. Hooks never time out.
+//! A lifecycle hook that has not been released. Hooks never time out.
 
 use crate::domain::{
     answer::{Basis, Cause, Evidence, Phase, Remedy, command, kubectl, named, one_line},
@@ -8,13 +8,14 @@ use crate::domain::{
         node_phase::{node_phase, will_drain},
         subject::{Stage, Subject},
     },
-    object::{HookStage, facts, keys},
+    object::{HookStage, Text, facts, keys},
     store::Role,
 };
 
 pub fn find(subject: Subject) -> Option<Finding> {
     let (context, object) = (subject.context, subject.object);
     let stage = match subject.stage {
+        Stage::Changing(_) => return topology_hook(subject),
         Stage::Deleting(step) if step.phase == Phase::BeforeDeleteHook => {
             return before_cluster_delete(subject);
         }
@@ -58,9 +59,9 @@ pub fn find(subject: Subject) -> Option<Finding> {
 
 /// Every Cluster with a topology passes through this step, so without a report it counts only by age.
 fn before_cluster_delete(subject: Subject) -> Option<Finding> {
-    let (context, cluster) = (subject.context, subject.object);
+    let cluster = subject.object;
     let report = delete_hook_report(cluster);
-    if report.is_none() && !context.has_reached(context.stuck_at(cluster, cluster.deleted?)) {
+    if report.is_none() && !subject.is_overdue() {
         return None;
     }
     let words = report.map(|report| {
@@ -80,8 +81,7 @@ fn before_cluster_delete(subject: Subject) -> Option<Finding> {
         culprit: Some("hook BeforeClusterDelete".into()),
         evidence: report.map(|report| Evidence::condition(cluster, report)).into_iter().collect(),
         remedies: vec![
-            Remedy::new("Do what the runtime extension waits for, or repair it.")
-                .run(command(["kubectl", "get", "extensionconfigs.runtime.cluster.x-k8s.io"])),
+            ask_extension(),
             subject.read_logs(),
             Remedy::new("Skip the hook.")
                 .run(kubectl("annotate", &cluster.id, &[&format!("{}=", keys::OK_TO_DELETE)]))
@@ -89,4 +89,55 @@ fn before_cluster_delete(subject: Subject) -> Option<Finding> {
         ],
         ..Finding::new(Cause::LifecycleHook, "WaitingForBeforeDeleteHook", message)
     })
+}
+
+/// A runtime hook, or a `before-upgrade` annotation, that holds a Cluster's creation or upgrade.
+fn topology_hook(subject: Subject) -> Option<Finding> {
+    let cluster = subject.object;
+    let reconciled = cluster.condition("TopologyReconciled").filter(|it| !it.is_true())?;
+    let words = match reconciled.message().split_once("Following hooks are blocking ") {
+        // Further bullets list what waits for the hook.
+        Some((_, rest)) => rest.split_once(": ")?.1.split("\n  * ").next()?,
+        None if reconciled.reason() == "LifecycleHookBlocking" => reconciled.message(),
+        None => return None,
+    };
+    let hook = words
+        .split(|c: char| !c.is_alphanumeric())
+        .find(|word| word.starts_with("Before") || word.starts_with("After"));
+    let is_before_upgrade =
+        |key: &&Text| key.starts_with(keys::BEFORE_UPGRADE_HOOK) && hook == Some("BeforeClusterUpgrade");
+    let annotations: Vec<_> =
+        cluster.annotations.iter().map(|(key, _)| key).filter(is_before_upgrade).collect();
+    let remove = annotations.iter().map(|key| {
+        Remedy::remove_annotation(
+            format!("Remove the annotation {key}, once what it stands for is done."),
+            &cluster.id,
+            key,
+        )
+        .risking("The upgrade starts, whether or not that has been done.")
+    });
+    let mut evidence = vec![Evidence::condition(cluster, reconciled)];
+    evidence.extend(annotations.iter().map(|key| Evidence::annotation(cluster, key)));
+    Some(Finding {
+        culprit: hook.map(|hook| format!("hook {hook}")),
+        evidence,
+        remedies: if annotations.is_empty() {
+            vec![ask_extension(), subject.read_logs()]
+        } else {
+            remove.collect()
+        },
+        ..Finding::new(
+            Cause::LifecycleHook,
+            "LifecycleHookBlocking",
+            format!("held by a lifecycle hook: {}", one_line(words)),
+        )
+    })
+}
+
+fn ask_extension() -> Remedy {
+    Remedy::new("Do what the runtime extension waits for, or repair it.").run(command([
+        "kubectl",
+        "get",
+        "extensionconfigs.runtime.cluster.x-k8s.io",
+    ]))
 }

@@ -1,4 +1,4 @@
-//! Something that an object's controller needs is gone. Such controllers return before they write
+//! Something that an object's controller needs does not exist. Such controllers return before they write
 //! any status, so the conditions stay as they were, often green.
 
 use serde_json::json;
@@ -6,12 +6,14 @@ use serde_json::json;
 use crate::domain::{
     answer::{Basis, Cause, Evidence, Phase, Remedy, kubectl},
     diagnosis::{
+        delay::Delay,
         finding::Finding,
         step::Awaited,
         subject::{Stage, Subject},
     },
     object::{
-        CLUSTER, CRD, Class, HookStage, LinkRole, MACHINE, MACHINE_POOL, MACHINE_SET, Object, ObjectRef, keys,
+        CLUSTER, CRD, Class, HookStage, Link, LinkRole, MACHINE, MACHINE_POOL, MACHINE_SET, Object,
+        ObjectRef, keys,
     },
     providers::{BrokenCredential, broken_credentials},
     store::{Lookup, Role, Scope},
@@ -42,37 +44,70 @@ impl Missing {
 }
 
 pub fn find(subject: Subject) -> Vec<Finding> {
-    let object = subject.object;
-    if matches!(subject.stage, Stage::AwaitedBy(_))
-        || !object.has_own_finalizer()
-        || object.annotations.has(keys::MANAGED_BY)
-    {
-        return Vec::new();
-    }
-    let checks = [
-        cluster,
-        owner,
-        cluster_class,
-        machine_set_chain,
-        infrastructure_cluster,
-        hook_holder,
-        kubeconfig,
-        crd,
-        credential,
-    ];
-    let believed = |missing: &Missing| {
-        let readable = matches!(subject.context.index.lookup(&missing.id), Lookup::Absent);
-        subject.context.believes(object, Cause::MissingReference, readable.then_some(&missing.id))
+    let (context, object) = (subject.context, subject.object);
+    let checks: &[fn(Subject) -> Option<Missing>] = match subject.stage {
+        _ if object.annotations.has(keys::MANAGED_BY) => &[],
+        Stage::Changing(_) => &[cluster_class, named_object, crd, credential],
+        Stage::Deleting(_) | Stage::Later(_) if object.has_own_finalizer() => &[
+            cluster,
+            owner,
+            cluster_class,
+            machine_set_chain,
+            infrastructure_cluster,
+            hook_holder,
+            kubeconfig,
+            crd,
+            credential,
+        ],
+        _ => &[],
     };
+    let is_believed = |missing: &Missing| {
+        let readable = is_gone(subject, &missing.id).then_some(&missing.id);
+        context.believes(object, Cause::MissingReference, readable)
+    };
+    let finding = if subject.gate().is_some() { change_finding } else { deletion_finding };
     checks
-        .into_iter()
+        .iter()
         .filter_map(|check| check(subject))
-        .filter(believed)
+        .filter(is_believed)
         .map(|missing| finding(subject, missing))
         .collect()
 }
 
-fn finding(subject: Subject, missing: Missing) -> Finding {
+/// In a change, what is missing has usually never existed.
+fn change_finding(subject: Subject, missing: Missing) -> Finding {
+    let what = missing.what.replace("is gone", "does not exist");
+    let create = match missing.reason {
+        "MissingCRD" => missing.restore,
+        _ => Remedy::new(format!(
+            "Create {}, or correct the name; the controller then retries.",
+            missing.id.qualified()
+        )),
+    };
+    let look = Remedy::new("Look at the reference.").run(kubectl("get", &subject.object.id, &["-o", "yaml"]));
+    Finding {
+        culprit: Some(missing.id.qualified()),
+        evidence: vec![Evidence::lookup(&missing.id, what.clone())],
+        remedies: vec![look, create],
+        ..Finding::new(Cause::MissingReference, missing.reason, what)
+    }
+}
+
+/// The references that an object's controller follows in order to take its next step.
+fn followed_links<'a>(subject: Subject<'_, 'a>) -> impl Iterator<Item = &'a Link> {
+    let creates_machines = subject.gate().is_some() && subject.needs_controller_now();
+    let templates =
+        subject.object.links.iter().filter(move |link| creates_machines && link.role == LinkRole::Template);
+    subject.object.children().filter(|link| link.role != LinkRole::Host).chain(templates)
+}
+
+/// A template, or the infrastructure object, bootstrap config or control plane that it refers to.
+fn named_object(subject: Subject) -> Option<Missing> {
+    let link = followed_links(subject).find(|link| is_gone(subject, &link.target))?;
+    Some(Missing::gone("", &link.target, true))
+}
+
+fn deletion_finding(subject: Subject, missing: Missing) -> Finding {
     let context = subject.context;
     let foreground = context
         .tree
@@ -112,11 +147,11 @@ fn finding(subject: Subject, missing: Missing) -> Finding {
             .risking("Releasing a parent first strands its children, whose servers keep running and billing.")
     });
     Finding {
-        urgent: missing.certain,
+        stuck_after: if missing.certain { Delay::None } else { Delay::ByAge },
         basis: if missing.certain { Basis::Observed } else { Basis::Inferred },
         culprit: Some(missing.id.qualified()),
         evidence,
-        remedies: [restore].into_iter().chain(leaves_first).chain(subject.release()).collect(),
+        remedies: [restore].into_iter().chain(leaves_first).chain(subject.last_resort()).collect(),
         prevention: Some(prevention.into()),
         ..Finding::new(Cause::MissingReference, missing.reason, format!("{}{trigger}", missing.what))
     }
@@ -124,10 +159,6 @@ fn finding(subject: Subject, missing: Missing) -> Finding {
 
 fn is_gone(subject: Subject, id: &ObjectRef) -> bool {
     matches!(subject.context.index.lookup(id), Lookup::Absent)
-}
-
-fn is_machine_infrastructure(subject: Subject) -> bool {
-    matches!(subject.role(), Role::InfrastructureMachine | Role::InfrastructurePool)
 }
 
 fn cluster(subject: Subject) -> Option<Missing> {
@@ -165,7 +196,7 @@ fn owner(subject: Subject) -> Option<Missing> {
     let mut owners = subject.object.owners.iter().map(|owner| &owner.id);
     let owner = owners
         .find(|id| id.is(&MACHINE) || id.is(&MACHINE_POOL))
-        .filter(|_| is_machine_infrastructure(subject))?;
+        .filter(|_| subject.is_machine_infrastructure())?;
     is_gone(subject, owner).then(|| Missing::gone("owner ", owner, false))
 }
 
@@ -177,12 +208,13 @@ fn core_minor_version(subject: Subject) -> Option<u32> {
 fn cluster_class(subject: Subject) -> Option<Missing> {
     let object = subject.object;
     let id = object.link(LinkRole::ClusterClass)?;
-    if object.is_deleting() && id.namespace != object.id.namespace {
+    let is_under_way = object.is_deleting() || subject.gate().is_some();
+    if is_under_way && id.namespace != object.id.namespace {
         subject.context.want(Scope::only(id));
     }
     let applies = core_minor_version(subject)
         .map_or(object.version != "v1beta1" || !object.standard.is_empty(), |minor| minor >= 10);
-    (applies && is_gone(subject, id)).then(|| Missing::gone("", id, true))
+    ((applies || subject.gate().is_some()) && is_gone(subject, id)).then(|| Missing::gone("", id, true))
 }
 
 /// From v1.12 on, a Machine is not reconciled without its MachineSet and that one's MachineDeployment.
@@ -212,7 +244,7 @@ fn infrastructure_cluster(subject: Subject) -> Option<Missing> {
     ];
     let missing = candidates.into_iter().find_map(|(role, position, noun)| {
         let id = cluster.link(role)?;
-        let by_default = role == LinkRole::Infrastructure && is_machine_infrastructure(subject);
+        let by_default = role == LinkRole::Infrastructure && subject.is_machine_infrastructure();
         let needed = subject.object.rules.needs_kind(&id.group_kind()).unwrap_or(by_default);
         (needed && position.is_none() && is_gone(subject, id)).then(|| Missing::gone(noun, id, false))
     })?;
@@ -244,10 +276,11 @@ fn kubeconfig(subject: Subject) -> Option<Missing> {
 fn crd(subject: Subject) -> Option<Missing> {
     let due = match subject.stage {
         Stage::Deleting(step) => step.waits.iter().any(|wait| matches!(wait, Awaited::Uninstalled)),
+        Stage::Changing(_) => true,
         _ => subject.object.class.is_core(),
     };
     let uninstalled = |id: &&ObjectRef| matches!(subject.context.index.lookup(id), Lookup::NotInstalled);
-    let id = subject.object.children().map(|link| &link.target).find(uninstalled).filter(|_| due)?;
+    let id = followed_links(subject).map(|link| &link.target).find(uninstalled).filter(|_| due)?;
     let kind = id.group_kind();
     Some(Missing {
         what: format!("it refers to a {kind}, and that CRD is not installed"),
@@ -303,21 +336,14 @@ pub fn unchecked_credentials(subject: Subject) -> Vec<Evidence> {
     chains(subject).filter_map(unseen).collect()
 }
 
-/// A machine with no credentials of its own uses those of its provider's cluster-level objects.
+/// The broken links behind the credentials that an object uses.
 fn chains(subject: Subject) -> impl Iterator<Item = BrokenCredential> {
     let (context, object) = (subject.context, subject.object);
     // Among a whole Cluster's risks, the object that names the credential stands for its machines.
     let is_covered = matches!(subject.stage, Stage::Later(target) if context.role(target) == Role::Cluster);
-    let inherits =
-        !is_covered && is_machine_infrastructure(subject) && object.link(LinkRole::Credential).is_none();
-    let same_provider = |other: &&Object| {
-        other.rules.entry == object.rules.entry
-            && (object.rules.entry.is_some() || other.id.api_group == object.id.api_group)
-    };
-    let above =
-        context.infrastructure_cluster.into_iter().chain(context.control_plane).map(|at| context.object(at));
-    let holders: Vec<_> = if inherits { above.filter(same_provider).collect() } else { vec![object] };
-    let on_demand = object.is_deleting() || context.deleting_ancestor(subject.at).is_some();
+    let holders = if is_covered { vec![object] } else { subject.credential_holders() };
+    let on_demand =
+        object.is_deleting() || context.deleting_ancestor(subject.at).is_some() || subject.gate().is_some();
     holders.into_iter().flat_map(move |holder| {
         let request: &dyn Fn(Scope) = &|scope| context.want(scope);
         broken_credentials(context.index, &context.controller(holder), holder, on_demand.then_some(request))

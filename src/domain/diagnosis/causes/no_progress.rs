@@ -10,15 +10,17 @@ use crate::domain::{
     store::{Placement, Role},
 };
 
-pub fn no_progress(subject: Subject) -> Option<Finding> {
+pub fn find(subject: Subject) -> Option<Finding> {
     let (context, object) = (subject.context, subject.object);
-    let due = context.has_reached(context.stuck_at(object, subject.since()?));
-    if !due || !context.believes(object, Cause::NoProgress, None) {
+    if !subject.is_overdue() || !context.believes(object, Cause::NoProgress, None) {
         return None;
     }
     let entry = &context.tree[subject.at];
     // Whose log has the reason: an object that was never deleted is its parent's business.
     let (actor, message) = match subject.stage {
+        Stage::Changing(_) => {
+            (object, format!("has made no progress, and reports no error: {}", subject.gate()?.message))
+        }
         Stage::AwaitedBy(waiter)
             if context.role(waiter) == Role::Machine && subject.role() == Role::ControlPlane =>
         {
@@ -76,7 +78,7 @@ pub fn no_progress(subject: Subject) -> Option<Finding> {
         remedies: [controller.read_logs(actor, actor)]
             .into_iter()
             .chain(restart)
-            .chain(subject.release())
+            .chain(subject.last_resort())
             .collect(),
         ..Finding::new(Cause::NoProgress, "NoProgress", message)
     })

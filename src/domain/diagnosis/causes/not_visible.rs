@@ -2,7 +2,7 @@
 
 use crate::domain::{
     answer::{Cause, Evidence, Remedy, command, kubectl},
-    diagnosis::{finding::Finding, subject::Subject},
+    diagnosis::{delay::Delay, finding::Finding, subject::Subject},
     object::ObjectRef,
     store::{Gap, GapReason},
 };
@@ -27,6 +27,7 @@ pub fn unseen(id: &ObjectRef, gap: &Gap) -> Finding {
         _ => ("Unreadable", "Wait for the next attempt; the coverage query shows each kind's state.".into()),
     };
     Finding {
+        stuck_after: Delay::Never,
         culprit: Some(kind.clone()),
         evidence: vec![Evidence::lookup(id, gap.message.clone())],
         remedies: vec![Remedy::new("Look at it with your own credentials.").run(look), Remedy::new(advice)],
@@ -38,6 +39,7 @@ pub fn unseen(id: &ObjectRef, gap: &Gap) -> Finding {
 pub fn undecodable(subject: Subject) -> Option<Finding> {
     let flaw = subject.object.malformed.as_ref()?;
     Some(Finding {
+        stuck_after: Delay::Never,
         remedies: vec![Remedy::new("Read the object, and correct that field.").run(kubectl(
             "get",
             &subject.object.id,

@@ -3,6 +3,7 @@
 use crate::domain::{
     answer::{Cause, Evidence, Remedy, kubectl},
     diagnosis::{
+        delay::Delay,
         finding::Finding,
         subject::{Stage, Subject},
     },
@@ -57,7 +58,7 @@ pub fn find(subject: Subject) -> Option<Finding> {
         }
     };
     context.believes(object, Cause::Orphaned, None).then(|| Finding {
-        urgent: true,
+        stuck_after: Delay::None,
         evidence: vec![Evidence::field(object, "metadata.ownerReferences", why)],
         remedies: vec![remedy],
         ..Finding::new(

@@ -2,16 +2,26 @@
 
 use crate::domain::{
     answer::{Cause, Evidence, Remedy, kubectl},
-    diagnosis::{finding::Finding, subject::Subject},
-    object::{Class, Object, keys},
-    store::Role,
+    diagnosis::{
+        delay::Delay,
+        finding::Finding,
+        machine_state::is_outdated,
+        subject::{Stage, Subject},
+    },
+    object::{Class, LinkRole, Object, facts, keys},
+    store::{Position, Role},
 };
 
 pub fn find(subject: Subject) -> Vec<Finding> {
     let object = subject.object;
-    // Without its controller's finalizer an object simply goes, paused or not.
-    if !object.has_own_finalizer() {
-        return Vec::new();
+    let holds_it = match subject.stage {
+        Stage::Changing(_) => subject.needs_controller_now(),
+        // Without its controller's finalizer an object simply goes, paused or not.
+        _ => object.has_own_finalizer(),
+    };
+    let of_change = paused_rollout(subject).or_else(|| paused_class(subject));
+    if !holds_it {
+        return of_change.into_iter().collect();
     }
     let follows_cluster =
         !matches!(subject.role(), Role::Part | Role::Bystander) || object.class == Class::IpAddressClaim;
@@ -22,11 +32,45 @@ pub fn find(subject: Subject) -> Vec<Finding> {
     let own = object.pause_annotation().filter(|_| object.class != Class::Cluster || by_cluster.is_none());
     let own = own.map(|_| finding(subject, object));
     own.into_iter()
-        .chain(by_cluster.map(|cluster| Finding {
-            holder: subject.context.tree.cluster_position(),
-            ..finding(subject, cluster)
-        }))
+        .chain(
+            by_cluster
+                .map(|cluster| Finding { holder: Some(cluster.id.clone()), ..finding(subject, cluster) }),
+        )
+        .chain(of_change)
         .collect()
+}
+
+/// A MachineDeployment's `spec.paused` stops its rollouts, but not its scaling.
+fn paused_rollout(subject: Subject) -> Option<Finding> {
+    let (context, deployment) = (subject.context, subject.object);
+    subject
+        .gate()
+        .filter(|_| deployment.class == Class::MachineDeployment && deployment.is(facts::SPEC_PAUSED))?;
+    let is_old = |at: Position| {
+        context.role(at) == Role::Machine
+            && is_outdated(context.tree, at)
+            && !context.object(at).is_deleting()
+    };
+    context.tree.subtree(subject.at).any(is_old).then(|| Finding {
+        evidence: vec![Evidence::field(deployment, "spec.paused", "true")],
+        remedies: vec![
+            Remedy::new("Resume the rollout, once you know why it was paused.").run(resume(deployment)),
+        ],
+        ..Finding::new(Cause::Paused, "RolloutPaused", "its rollout is paused by spec.paused")
+    })
+}
+
+/// A topology is not reconciled until its ClusterClass's latest spec is.
+fn paused_class(subject: Subject) -> Option<Finding> {
+    let class =
+        subject.context.index.get(subject.gate().and(subject.object.link(LinkRole::ClusterClass))?)?;
+    let is_awaited = class.observed_generation < class.generation;
+    (is_awaited && class.pause_annotation().is_some())
+        .then(|| Finding { holder: Some(class.id.clone()), ..finding(subject, class) })
+}
+
+fn resume(paused: &Object) -> String {
+    kubectl("patch", &paused.id, &["--type=merge", "-p", r#"{"spec":{"paused":false}}"#])
 }
 
 fn finding(subject: Subject, paused: &Object) -> Finding {
@@ -34,8 +78,8 @@ fn finding(subject: Subject, paused: &Object) -> Finding {
     if paused.pauses_cluster() {
         means.push("spec.paused".to_string());
         evidence.push(Evidence::field(paused, "spec.paused", "true"));
-        let resume = kubectl("patch", &paused.id, &["--type=merge", "-p", r#"{"spec":{"paused":false}}"#]);
-        remedies.push(Remedy::new("Unpause the Cluster, once you know why it was paused.").run(resume));
+        remedies
+            .push(Remedy::new("Unpause the Cluster, once you know why it was paused.").run(resume(paused)));
     }
     if let Some(key) = paused.pause_annotation() {
         means.push(format!("annotation {key}"));
@@ -71,5 +115,5 @@ fn finding(subject: Subject, paused: &Object) -> Finding {
             ),
         );
     }
-    Finding { urgent: true, evidence, remedies, ..Finding::new(Cause::Paused, "Paused", message) }
+    Finding { stuck_after: Delay::None, evidence, remedies, ..Finding::new(Cause::Paused, "Paused", message) }
 }

@@ -1,21 +1,25 @@
-//! A failure that the object's controller reports, in a condition, a status field or an Event.
+//! A failure that the object's controller reports. Its text can show that a write was refused, or that an object is missing.
 
 use jiff::Timestamp;
 
 use crate::domain::{
-    answer::{Cause, Evidence, Remedy, one_line},
+    answer::{Basis, Cause, Remedy, command, kubectl},
     diagnosis::{
-        background::is_failure_event,
+        delay::Delay,
+        error_text::{cause_of_error, without_ids},
         finding::Finding,
+        gate::GateKind,
+        reported_failure::ReportedFailure,
         subject::{Stage, Subject},
     },
-    object::{Object, RawCondition, Tone, facts, mentions, reads_like_failure},
+    object::{Class, LinkRole, Object, RawCondition, facts, mentions, reads_like_failure},
     store::Role,
 };
 
 const DELETION_WORDS: [&str; 4] = ["delet", "terminat", "destroy", "deprovision"];
-const SUCCESS_WORDS: [&str; 4] = ["success", "succeeded", "reconciled", "completed"];
+
 const IN_USE_WORDS: [&str; 5] = ["dependencyviolation", "inuse", "in_use", "in use", "being used"];
+
 const CREDENTIAL_WORDS: [&str; 8] = [
     "authfailure",
     "authentication",
@@ -27,176 +31,225 @@ const CREDENTIAL_WORDS: [&str; 8] = [
     "invalid_client",
 ];
 
-struct ReportedFailure {
-    reason: String,
-    text: String,
-    evidence: Evidence,
-}
+/// The conditions in which Cluster API's own kinds report failures of their own. The rest repeat their children's.
+const OWN_FAILURES: [&str; 3] = ["CertificatesAvailable", "ExternallyRemediated", "Updating"];
 
 pub fn find(subject: Subject) -> Option<Finding> {
-    let object = subject.object;
-    let since = subject.since()?;
+    let (object, since) = (subject.object, subject.since()?);
     let failure = match subject.stage {
-        Stage::Deleting(_) if object.class.is_core() => core_failure(subject),
-        Stage::Deleting(_) if object.has_own_finalizer() => any_failure(subject, since),
+        Stage::Changing(_) if object.class == Class::Cluster => {
+            return of_topology(subject)
+                .or_else(|| Some(finding(subject, of_changing_core(subject, since)?)));
+        }
+        Stage::Changing(_) if object.class.is_core() => of_changing_core(subject, since),
+        Stage::Changing(_) if object.class != Class::MachineHealthCheck => {
+            of_changing_provider(subject, since)
+        }
+        Stage::Deleting(_) if object.class.is_core() => of_deleting_core(subject),
+        Stage::Deleting(_) if object.has_own_finalizer() => of_deleting_provider(subject, since),
         // The finalizer of a provider that we do not know may only look foreign.
-        Stage::Deleting(_) if object.rules.entry.is_none() => in_conditions(object, since),
+        Stage::Deleting(_) if object.rules.entry.is_none() => in_deletion_conditions(object, since),
         Stage::AwaitedBy(_) if object.rules.inventory || subject.role() == Role::Part => {
-            any_failure(subject, since)
+            of_deleting_provider(subject, since)
         }
         _ => None,
-    }?;
-
-    let hint = if mentions(&failure.text, &IN_USE_WORDS) {
-        "In the cloud, remove what still uses that resource; the controller then retries. A load balancer left by a \
-         LoadBalancer Service of the workload cluster is a likely holder, but that is a guess."
-    } else if mentions(&failure.text, &CREDENTIAL_WORDS) {
-        "The credentials exist and are rejected. Renew them, or widen their permissions, under the same name; the controller then retries."
-    } else {
-        "Fix what the error describes; the controller then retries by itself, within about 17 minutes."
     };
-    let cluster = subject.context.tree.id.cluster.as_deref();
-    Some(Finding {
-        culprit: Some(without_ids(&failure.text, &[Some(&object.id.name), cluster])),
-        evidence: vec![failure.evidence],
-        remedies: [Remedy::new(hint), subject.read_logs()].into_iter().chain(subject.release()).collect(),
-        ..Finding::new(Cause::ProviderError, &failure.reason, failure.text)
-    })
+    Some(finding(subject, failure?))
 }
 
-fn any_failure(subject: Subject, since: Timestamp) -> Option<ReportedFailure> {
-    let object = subject.object;
-    in_fields(object).or_else(|| in_conditions(object, since)).or_else(|| in_events(subject, since))
+/// For an overdue object that reports nothing about this wait: an older error of its own, or one on the
+/// object whose credentials it uses. The same fault most likely holds it now.
+pub fn inferred_error(subject: Subject) -> Option<Finding> {
+    let (context, object) = (subject.context, subject.object);
+    if object.class.is_core() || !subject.needs_controller_now() || !subject.is_overdue() {
+        return None;
+    }
+    let any_failure = |object| {
+        ReportedFailure::most_telling([
+            ReportedFailure::standing(object),
+            ReportedFailure::in_events(context.index, object, |_| true),
+        ])
+    };
+    let own =
+        any_failure(object).map(|failure| (failure, "it has reported, since before this step".to_string()));
+    let (failure, source) = own.or_else(|| {
+        subject.credential_holders().into_iter().filter(|holder| holder.id != object.id).find_map(|holder| {
+            Some((
+                ReportedFailure::standing(holder)?,
+                format!("it gives no reason, but {}, whose credentials it uses, reports", holder.id),
+            ))
+        })
+    })?;
+    let finding = finding(subject, failure);
+    Some(Finding { basis: Basis::Inferred, message: format!("{source}: {}", finding.message), ..finding })
+}
+
+fn finding(subject: Subject, failure: ReportedFailure) -> Finding {
+    let cause = cause_of_error(&failure.text);
+    let hint = match cause {
+        Cause::WriteRejected => {
+            "Change the quota, policy, webhook or role that the error names, or the object so that it passes; the controller then retries."
+        }
+        Cause::MissingReference => {
+            "Create or restore the object that the error names; the controller then retries."
+        }
+        _ if mentions(&failure.text, &IN_USE_WORDS) => {
+            "In the cloud, remove what still uses that resource; the controller then retries. A load balancer left by a \
+             LoadBalancer Service of the workload cluster is a likely holder, but that is a guess."
+        }
+        _ if mentions(&failure.text, &CREDENTIAL_WORDS) => {
+            "The credentials exist and are rejected. Renew them, or widen their permissions, under the same name; the controller then retries."
+        }
+        _ => "Fix what the error describes; the controller then retries by itself, within about 17 minutes.",
+    };
+    let tree_id = &subject.context.tree.id;
+    let quotas = failure.text.contains("exceeded quota").then(|| {
+        Remedy::new("See what the namespace's quotas allow, and what is used.").run(command([
+            "kubectl",
+            "-n",
+            &tree_id.namespace,
+            "describe",
+            "resourcequotas",
+        ]))
+    });
+    Finding {
+        is_reported_error: true,
+        culprit: Some(without_ids(
+            &failure.text,
+            &[Some(&subject.object.id.name), tree_id.cluster.as_deref()],
+        )),
+        evidence: vec![failure.evidence],
+        remedies: quotas
+            .into_iter()
+            .chain([Remedy::new(hint), subject.read_logs()])
+            .chain(subject.last_resort())
+            .collect(),
+        ..Finding::new(cause, &failure.reason, failure.text)
+    }
 }
 
 /// Cluster API's own conditions repeat their children's failures, so only `Deleting` counts.
-fn core_failure(subject: Subject) -> Option<ReportedFailure> {
-    let deleting = subject.object.standard("Deleting").filter(|_| subject.needs_controller_now())?;
-    let current =
-        deleting.observed_generation().is_none_or(|observed| Some(observed) >= subject.object.generation);
-    (current && matches!(deleting.reason(), "InternalError" | "DeletingNode"))
-        .then(|| from_condition(subject.object, deleting))
-}
-
-fn in_conditions(object: &Object, since: Timestamp) -> Option<ReportedFailure> {
-    // A standard condition keeps its time when only its reason changes.
-    let about_deletion = |condition: &RawCondition| {
-        condition.observed_generation().is_some_and(|observed| Some(observed) >= object.generation)
-            && [condition.reason(), condition.message()].iter().any(|text| mentions(text, &DELETION_WORDS))
-    };
-    let failures = object.standard.iter().chain(&object.legacy).filter(|condition| {
-        condition.tone == Tone::Failure
-            && (condition.time().is_some_and(|time| time >= since) || about_deletion(condition))
-    });
-    let most_telling = failures.min_by_key(|c| {
-        (c.message().is_empty(), c.is_summary(), c.message().contains("check controller logs"))
-    })?;
-    Some(from_condition(object, most_telling))
-}
-
-fn from_condition(object: &Object, condition: &RawCondition) -> ReportedFailure {
-    let text = match condition.message() {
-        "" => format!("{} is {}: {}", condition.r#type, condition.status.as_str(), condition.reason()),
-        message => one_line(message),
-    };
-    ReportedFailure {
-        reason: camel_case(condition.reason()),
-        text,
-        evidence: Evidence::condition(object, condition),
-    }
-}
-
-/// `failureMessage` has no date and usually tells of provisioning, so it has to speak of deleting.
-fn in_fields(object: &Object) -> Option<ReportedFailure> {
-    let from_table =
-        object.rules.error_fields.iter().find_map(|path| Some((path.as_str(), object.facts.get(path)?)));
-    let (path, text) = from_table.or_else(|| {
-        let (path, text) =
-            facts::FAILURE_MESSAGE.iter().find_map(|path| Some((*path, object.facts.get(path)?)))?;
-        let failed_to_delete = reads_like_failure(text)
-            && mentions(text, &["delete ", "deleting", "deletion", "terminate ", "destroy "]);
-        failed_to_delete.then_some((path, text))
-    })?;
-    Some(ReportedFailure {
-        reason: camel_case(""),
-        text: one_line(text),
-        evidence: Evidence::field(object, path, &**text),
-    })
-}
-
-fn in_events(subject: Subject, since: Timestamp) -> Option<ReportedFailure> {
+fn of_deleting_core(subject: Subject) -> Option<ReportedFailure> {
     let object = subject.object;
-    let events = subject.context.index.events(object);
-    let failure =
-        events.iter().rfind(|event| event.event_time() >= Some(since) && is_failure_event(object, event))?;
-    let (reason, message) = failure.event_words();
-    let supersedes = |event: &&Object| {
-        let (later_reason, later_message) = event.event_words();
-        let succeeded = later_reason.starts_with("Deleted")
-            || [later_reason, later_message].iter().any(|text| mentions(text, &SUCCESS_WORDS));
-        event.event_time() > failure.event_time() && succeeded
+    let deleting = object.standard("Deleting")?;
+    let failed = matches!(deleting.reason(), "InternalError" | "DeletingNode")
+        && !deleting.is_older_than(object.generation);
+    (failed && subject.needs_controller_now()).then(|| ReportedFailure::from_condition(object, deleting))
+}
+
+fn of_deleting_provider(subject: Subject, since: Timestamp) -> Option<ReportedFailure> {
+    let object = subject.object;
+    // `failureMessage` has no date and usually tells of provisioning, so it has to speak of deleting.
+    let failed_to_delete = |text: &str| {
+        reads_like_failure(text)
+            && mentions(text, &["delete ", "deleting", "deletion", "terminate ", "destroy "])
     };
-    let text = one_line(if message.is_empty() { reason } else { message });
-    (!events.iter().any(supersedes)).then(|| ReportedFailure {
-        reason: camel_case(reason),
-        text,
-        evidence: Evidence::event(object, failure),
+    ReportedFailure::most_telling([
+        ReportedFailure::in_fields(object, failed_to_delete),
+        in_deletion_conditions(object, since),
+        ReportedFailure::in_events(subject.context.index, object, |event| event.event_time() >= Some(since)),
+    ])
+}
+
+fn in_deletion_conditions(object: &Object, since: Timestamp) -> Option<ReportedFailure> {
+    // A standard condition keeps its time when only its reason changes.
+    let is_about_deletion = |condition: &RawCondition| {
+        let is_current =
+            condition.observed_generation().is_some() && !condition.is_older_than(object.generation);
+        is_current
+            && (mentions(condition.reason(), &DELETION_WORDS)
+                || mentions(condition.message(), &DELETION_WORDS))
+    };
+    ReportedFailure::in_conditions(object, |condition| {
+        condition.time() >= Some(since) || is_about_deletion(condition)
     })
 }
 
-/// Event reasons such as `Error deleting AzureMachine` have spaces.
-fn camel_case(reason: &str) -> String {
-    let capitalised = |word: &str| word[..1].to_uppercase() + &word[1..];
-    let words = reason.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    Some(words.map(capitalised).collect::<String>())
-        .filter(|reason| !reason.is_empty())
-        .unwrap_or("ProviderError".into())
+/// A topology that cannot be computed or applied.
+fn of_topology(subject: Subject) -> Option<Finding> {
+    let cluster = subject.object;
+    let reconciled = cluster
+        .condition("TopologyReconciled")
+        .filter(|it| !it.is_true() && !it.is_older_than(cluster.generation))?;
+    let class = cluster.link(LinkRole::ClusterClass).and_then(|id| subject.context.index.get(id));
+    let failure = match reconciled.reason() {
+        // A write that lost a race is retried at once.
+        _ if reconciled.message().contains("the object has been modified") => return None,
+        "ReconcileFailed" | "TopologyReconcileFailed" | "ClusterClassNotReconciled" => {
+            // The Cluster says only that its class is not ready. The class says why.
+            let of_class = class
+                .filter(|_| reconciled.message().contains("ClusterClass"))
+                .and_then(|class| ReportedFailure::standing(class));
+            ReportedFailure::most_telling([
+                of_class,
+                Some(ReportedFailure::from_condition(cluster, reconciled)),
+            ])?
+        }
+        _ => return None,
+    };
+    // In an upgrade the condition was False before the error, and only its legacy twin dates the new reason.
+    let in_upgrade = subject.gate()?.since > reconciled.time()?;
+    let since = cluster.legacy("TopologyReconciled").filter(|_| in_upgrade).unwrap_or(reconciled).time();
+    let mut finding = Finding { since, ..finding(subject, failure) };
+    finding.message = format!("its topology cannot be reconciled: {}", finding.message);
+    let look = class.map(|class| {
+        Remedy::new("Look at the ClusterClass, its patches and its variables.").run(kubectl(
+            "get",
+            &class.id,
+            &["-o", "yaml"],
+        ))
+    });
+    finding.remedies.splice(..0, look);
+    Some(finding)
 }
 
-/// The error with `*` for what differs from one cluster to the next, so that equal errors group.
-fn without_ids(text: &str, names: &[Option<&str>]) -> String {
-    let is_part = |c: char| c.is_alphanumeric() || "-_./@".contains(c);
-    let mut shape = String::new();
-    let mut quoted = false;
-    for piece in text.split_inclusive(|c| !is_part(c)) {
-        let word = piece.trim_end_matches(|c| !is_part(c));
-        let is_status_code = word.len() == 3 && word.parse::<u16>().is_ok();
-        let has_id = word.contains(|c: char| c.is_ascii_digit() || c == '/') && !is_status_code;
-        let is_name =
-            names.iter().flatten().any(|name| word == *name || word.starts_with(&format!("{name}-")));
-        let ends_quote = piece.ends_with('"');
-        let is_quoted_name = quoted
-            && ends_quote
-            && !word.is_empty()
-            && shape.ends_with('"')
-            && !word.starts_with(char::is_uppercase);
-        shape += if has_id || is_name || is_quoted_name { "*" } else { word };
-        shape += &piece[word.len()..];
-        quoted ^= ends_quote;
-    }
-    shape
+fn of_changing_core(subject: Subject, since: Timestamp) -> Option<ReportedFailure> {
+    let (object, gate) = (subject.object, subject.gate()?);
+    let takes_a_step = matches!(gate.kind, GateKind::Controller | GateKind::CreateMachine);
+    let counts = |condition: &RawCondition| match &*condition.r#type {
+        // Only this legacy condition has the text of a refused clone or create.
+        "MachinesCreated" => takes_a_step && condition.reason() != "PreflightCheckFailed",
+        r#type if OWN_FAILURES.contains(&r#type) => true,
+        _ => {
+            let has_lasted = |time| subject.context.has_lasted(subject.at, time, Delay::Brief);
+            gate.waits.is_empty()
+                && condition.reason() == "InternalError"
+                && condition.time().is_none_or(has_lasted)
+        }
+    };
+    // A control plane also warns of preflight checks, in every healthy rollout.
+    let is_failed_step = |event: &Object| {
+        takes_a_step && event.event_words().0.starts_with("Failed") && is_repeated_since(event, since)
+    };
+    ReportedFailure::most_telling([
+        ReportedFailure::in_conditions(object, counts),
+        ReportedFailure::in_fields(object, |_| gate.waits.is_empty()),
+        ReportedFailure::in_events(subject.context.index, object, is_failed_step),
+    ])
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn errors_that_differ_only_in_ids_have_one_shape() {
-        let shape = |text, name| without_ids(text, &[Some(name)]);
-        let first = shape(
-            r#"failed to delete "sg-0b1c" of prod-net: DependencyViolation, status code: 400, request id: 7f-aa"#,
-            "prod",
-        );
-        let second = shape(
-            r#"failed to delete "sg-beef" of qa-net: DependencyViolation, status code: 400, request id: 0c-91"#,
-            "qa",
-        );
-        assert_eq!(
-            first,
-            r#"failed to delete "*" of *: DependencyViolation, status code: 400, request id: *"#
-        );
-        assert_eq!(first, second);
-        assert_ne!(shape("status code: 400", "a"), shape("status code: 403", "a"));
+fn of_changing_provider(subject: Subject, since: Timestamp) -> Option<ReportedFailure> {
+    let object = subject.object;
+    // A control plane's conditions repeat those of the Machines that it waits for.
+    if subject.role() == Role::ControlPlane && !subject.gate()?.waits.is_empty() {
+        return None;
     }
+    // A condition that has turned true since the Event shows that the provider got past that failure.
+    let last_success = object
+        .standard
+        .iter()
+        .chain(&object.legacy)
+        .filter(|it| it.is_true())
+        .filter_map(RawCondition::time)
+        .max();
+    let since = last_success.map_or(since, |time| time.max(since));
+    ReportedFailure::most_telling([
+        ReportedFailure::standing(object),
+        ReportedFailure::in_events(subject.context.index, object, |event| is_repeated_since(event, since)),
+    ])
+}
+
+/// Healthy creations have the odd warning, so an Event counts only once it has recurred.
+fn is_repeated_since(event: &Object, since: Timestamp) -> bool {
+    event.event_time() >= Some(since) && event.parsed::<u32>(facts::EVENT_COUNT) > Some(1)
 }

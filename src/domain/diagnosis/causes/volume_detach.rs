@@ -1,9 +1,9 @@
 //! Volumes that stay attached to a Machine's Node.
 
-use super::drain::{in_workload_cluster, listed, node_finding, skip};
+use super::drain::{listed, node_finding, skip};
 use crate::domain::{
     answer::{Cause, Phase, Volumes},
-    diagnosis::{finding::Finding, subject::Subject},
+    diagnosis::{finding::Finding, subject::Subject, workload_command::in_workload_cluster},
     object::{facts, keys},
 };
 

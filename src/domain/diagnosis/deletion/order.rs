@@ -10,9 +10,9 @@ use crate::domain::{
     },
     object::{
         Class, GroupKind, HookStage, LinkRole, MACHINE, MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_SET,
-        Object, ObjectRef, facts, keys,
+        Object, facts, keys,
     },
-    store::{GapReason, Lookup, Placement, Position, Relation, Role, Scope},
+    store::{GapReason, Placement, Position, Relation, Role},
 };
 
 /// The steps of an object with this role, for a progress display.
@@ -159,7 +159,7 @@ impl<'a> DiagnosisContext<'a> {
     fn provider_step(&self, at: Position) -> Option<Step<'a>> {
         let object = self.object(at);
         let rules = &object.rules;
-        if self.role(at) == Role::ControlPlane && object.parsed(facts::EXTERNALLY_MANAGED) != Some(true) {
+        if self.role(at) == Role::ControlPlane && !object.is(facts::EXTERNALLY_MANAGED) {
             let machines = self.managed(at, &MACHINE);
             if !machines.is_empty() {
                 let is_worker = |other: Position| match self.object(other).class {
@@ -244,21 +244,10 @@ impl<'a> DiagnosisContext<'a> {
     }
 
     fn referenced(&self, object: &Object, role: LinkRole) -> Vec<Awaited<'a>> {
-        let wait = |target: &ObjectRef| match self.index.lookup(target) {
-            Lookup::Found(_) => self.position(target).map(Awaited::Member),
-            Lookup::Absent => None,
-            Lookup::NotInstalled => Some(Awaited::Uninstalled),
-            Lookup::Unobserved(gap) => Some(Awaited::Unseen(target.clone(), gap)),
-        };
-        object.children().filter(|link| link.role == role).filter_map(|link| wait(&link.target)).collect()
-    }
-
-    /// A wait for whatever there may be of a kind that we cannot list.
-    fn unseen(&self, kind: &GroupKind) -> Option<Awaited<'a>> {
-        let namespace = Some(self.tree.id.namespace.clone());
-        match self.index.absence(&Scope::within(kind, namespace.clone())) {
-            Lookup::Unobserved(gap) => Some(Awaited::Unseen(kind.named(namespace, "*".into()), gap)),
-            _ => None,
-        }
+        object
+            .children()
+            .filter(|link| link.role == role)
+            .filter_map(|link| self.awaited(&link.target))
+            .collect()
     }
 }

@@ -14,15 +14,11 @@ use crate::domain::{
 };
 
 /// The risks below a deleting target, without the objects that lack only what a blocker already names.
-pub fn upcoming(
-    context: &DiagnosisContext,
-    target: Position,
-    blocked: &BTreeSet<Position>,
-    blockers: &[Blocker],
-) -> Vec<Risk> {
+pub fn upcoming(context: &DiagnosisContext, target: Position, blockers: &[Blocker]) -> Vec<Risk> {
     let named: BTreeSet<_> =
         blockers.iter().filter(|b| is_shared(b.cause)).filter_map(|b| b.culprit.as_deref()).collect();
-    risks(context, target, blocked.clone(), |_, finding| {
+    let blocked = blockers.iter().filter_map(|blocker| context.position(blocker.path.last()?)).collect();
+    risks(context, target, blocked, |_, finding| {
         !finding.culprit.as_deref().is_some_and(|culprit| named.contains(culprit))
     })
 }
@@ -57,7 +53,7 @@ fn risks(
             continue;
         }
         for finding in findings(Subject::new(context, at, Stage::Later(target))) {
-            let holder = finding.holder.unwrap_or(at);
+            let holder = finding.holder.as_ref().and_then(|id| context.position(id)).unwrap_or(at);
             if !done.contains(&holder) && is_news(at, &finding) {
                 done.insert(holder);
                 let id = &context.object(holder).id;

@@ -48,7 +48,8 @@ impl ManifestReader<'_> {
             self.fields.note(EITHER, "a list of conditions with a type and a status");
             return None;
         };
-        let declared_negative = matches!(detail, Some(Detail::Gates(gates)) if gates.iter().any(|gate| gate.condition_type == r#type));
+        let declared_negative = detail
+            .is_some_and(|detail| detail.negative_gates().iter().any(|gate| gate.condition_type == r#type));
         let mut content = ConditionContent {
             negative: declared_negative || is_negative(&r#type),
             r#type,

@@ -35,6 +35,21 @@ fn contract_references(class: Class) -> &'static [(&'static str, LinkRole)] {
     }
 }
 
+/// Where an object names the templates of its Machines. Control planes differ, by provider and by version.
+fn template_references(object: &Object) -> &'static [&'static str] {
+    match object.class {
+        Class::MachineDeployment | Class::MachineSet => {
+            &["spec.template.spec.infrastructureRef", "spec.template.spec.bootstrap.configRef"]
+        }
+        _ if object.id.group_kind().is_control_plane() => &[
+            "spec.machineTemplate.spec.infrastructureRef",
+            "spec.machineTemplate.infrastructureRef",
+            "spec.infrastructureTemplate",
+        ],
+        _ => &[],
+    }
+}
+
 impl ManifestReader<'_> {
     pub(super) fn links(&self, object: &Object) -> Box<[Link]> {
         let contract = contract_references(self.class).iter().filter_map(|&(path, role)| {
@@ -49,6 +64,10 @@ impl ManifestReader<'_> {
             // Admission keeps these references inside the referrer's namespace.
             let target = ObjectRef { namespace: object.id.namespace.clone(), ..target };
             Some(Link { role, target, at: Some(path.into()) })
+        });
+        let templates = template_references(object).iter().filter_map(|&path| {
+            let target = target(self.fields.at(self.root, path)?, None, object)?;
+            Some(Link { role: LinkRole::Template, target, at: Some(path.into()) })
         });
         // Most providers name their credentials this way, so it is followed for those we do not know.
         let conventional = ReferenceRule {
@@ -65,7 +84,7 @@ impl ManifestReader<'_> {
             .iter()
             .chain(unknown.then_some(&conventional))
             .filter_map(|rule| self.declared(rule, object));
-        contract.chain(declared).chain(implied(object)).collect()
+        contract.chain(templates).chain(declared).chain(implied(object)).collect()
     }
 
     fn declared(&self, rule: &ReferenceRule, object: &Object) -> Option<Link> {
@@ -122,7 +141,7 @@ fn implied(object: &Object) -> Option<Link> {
             let name = object.labels.get(keys::DEPLOYMENT_NAME)?.clone();
             (LinkRole::MachineDeployment, MACHINE_DEPLOYMENT.named(here, name))
         }
-        Class::MachinePool if object.has_node_refs() => (
+        Class::MachinePool if object.node_ref_count() > 0 => (
             LinkRole::Kubeconfig,
             SECRET.named(here, format!("{}-kubeconfig", object.cluster.as_ref()?).into()),
         ),

@@ -2,8 +2,11 @@
 
 use std::{borrow::Cow, collections::BTreeMap};
 
-use serde::Deserialize;
-use serde_json::{Map, Value, value::RawValue};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json, value::RawValue};
+
+use super::reader::has_dated_spec;
+use crate::domain::object::ids::{CRD, GroupKind};
 
 /// Most of an object's bytes are in `managedFields`, and most of a CRD's in its schemas.
 const SKIPPED: [&str; 4] = ["managedFields", "schema", "data", "stringData"];
@@ -11,12 +14,34 @@ const SKIPPED: [&str; 4] = ["managedFields", "schema", "data", "stringData"];
 #[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
+/// `metadata.managedFields` without its lists of fields.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Writes {
+    managed_fields: Vec<DatedWrite>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct DatedWrite {
+    subresource: Option<String>,
+    time: Option<String>,
+}
+
 /// A part that cannot be parsed, because it is nested too deeply, becomes a text, which the decoder
 /// reports wherever it expects an object.
-pub fn parse(json: &RawValue, is_crd: bool) -> Value {
+pub fn parse(json: &RawValue, kind: &GroupKind) -> Value {
     prune(json, &|key, value| match key {
-        "metadata" => prune(value, &whole),
-        "spec" if is_crd => {
+        "metadata" => {
+            let mut metadata = prune(value, &whole);
+            if has_dated_spec(kind)
+                && metadata.is_object()
+                && let Ok(writes) = serde_json::from_str::<Writes>(value.get())
+            {
+                metadata["managedFields"] = json!(writes.managed_fields);
+            }
+            metadata
+        }
+        "spec" if *kind == *CRD => {
             prune(value, &|key, value| match serde_json::from_str::<Vec<&RawValue>>(value.get()) {
                 Ok(versions) if key == "versions" => {
                     versions.into_iter().map(|version| prune(version, &whole)).collect()

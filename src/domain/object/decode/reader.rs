@@ -6,9 +6,9 @@ use super::fields::{Fields, scalar};
 use crate::domain::object::{
     Finalizer, FinalizerHolder, Hook, HookStage, Owner,
     class::Class,
-    detail::{ConditionGate, Container, Detail},
+    detail::{ClusterSpec, ConditionGate, Container, Detail, TopologySpec},
     facts,
-    ids::{CORE_GROUP, GroupKind, group_of},
+    ids::{CORE_GROUP, GroupKind, MACHINE, group_of},
     keys,
     kind_rules::{ANNOTATION_PREFIX, KindRules, ProviderKnowledge},
     text::{Pairs, Text},
@@ -20,9 +20,9 @@ fn pair((key, value): (&str, &Value)) -> (Text, Text) {
 
 pub fn detail_path(class: Class) -> Option<&'static str> {
     Some(match class {
-        Class::Cluster => "spec.availabilityGates",
+        Class::Cluster => "spec",
         Class::Machine => "spec.readinessGates",
-        Class::MachineDeployment | Class::MachineSet => "spec.selector",
+        Class::MachineDeployment | Class::MachineSet | Class::MachineHealthCheck => "spec.selector",
         Class::MachinePool => "status.nodeRefs",
         Class::Crd => "spec",
         Class::Deployment => "spec.template.spec.containers",
@@ -30,6 +30,11 @@ pub fn detail_path(class: Class) -> Option<&'static str> {
         Class::Webhooks => "webhooks",
         _ => return None,
     })
+}
+
+/// The kinds whose spec people change in order to scale or upgrade a cluster.
+pub fn has_dated_spec(kind: &GroupKind) -> bool {
+    kind.is_control_plane() || kind.group == CORE_GROUP && Class::of(kind).is_core() && *kind != *MACHINE
 }
 
 /// One manifest while it is being decoded.
@@ -59,14 +64,18 @@ impl ManifestReader<'_> {
         self.fields.pairs(self.root, "metadata.annotations").filter(|(key, _)| kept(key)).map(pair).collect()
     }
 
-    pub fn facts(&self) -> Pairs {
+    pub fn facts(&self, kind: &GroupKind) -> Pairs {
         let from_table = self.rules.field_paths();
         let paths = facts::kept_for(self.class).iter().copied().flatten().copied().chain(from_table);
         let read = |path: &str| {
-            let value = scalar(self.fields.at(self.root, path)?).filter(|value| !value.is_empty())?;
-            Some((path.into(), value))
+            let value = match self.fields.at(self.root, path)? {
+                Value::Array(items) if facts::POOL_SERVERS.contains(&path) => items.len().to_string().into(),
+                value => scalar(value)?,
+            };
+            (!value.is_empty()).then(|| (path.into(), value))
         };
-        paths.filter_map(read).collect()
+        let spec_written = if has_dated_spec(kind) { self.spec_written() } else { None };
+        paths.filter_map(read).chain(spec_written).collect()
     }
 
     pub fn detail(&self) -> Option<Detail> {
@@ -75,11 +84,8 @@ impl ManifestReader<'_> {
             (!list.is_empty()).then_some(list)
         }
         Some(match self.class {
-            Class::Cluster | Class::Machine => {
-                let mut gates: Vec<ConditionGate> = fields.typed(root, path)?;
-                gates.retain(|gate| gate.polarity.as_deref() == Some("Negative"));
-                Detail::Gates(filled(gates)?)
-            }
+            Class::Cluster => Detail::Cluster(self.cluster_spec()?),
+            Class::Machine => Detail::Gates(filled(self.negative_gates(path))?),
             Class::MachinePool => Detail::NodeRefs(filled(fields.typed(root, path)?)?),
             Class::Crd => Detail::Crd(fields.typed(root, path)?),
             Class::Deployment => {
@@ -91,6 +97,32 @@ impl ManifestReader<'_> {
             Class::Webhooks => Detail::Webhooks(filled(fields.typed(root, path)?)?),
             _ => Detail::Selector(fields.typed(root, path)?),
         })
+    }
+
+    fn cluster_spec(&self) -> Option<ClusterSpec> {
+        let workers = self.fields.typed(self.root, "spec.topology.workers");
+        let spec = ClusterSpec {
+            availability_gates: self.negative_gates("spec.availabilityGates"),
+            topology: workers.map(|workers| TopologySpec { workers }),
+        };
+        (spec != ClusterSpec::default()).then_some(spec)
+    }
+
+    fn negative_gates(&self, path: &str) -> Vec<ConditionGate> {
+        let mut gates: Vec<ConditionGate> = self.fields.typed(self.root, path).unwrap_or_default();
+        gates.retain(|gate| gate.polarity.as_deref() == Some("Negative"));
+        gates
+    }
+
+    /// When anything but the status was last written. Nothing else dates a spec that no controller has seen.
+    fn spec_written(&self) -> Option<(Text, Text)> {
+        let writes = self.root["metadata"]["managedFields"]
+            .as_array()?
+            .iter()
+            .filter(|write| write["subresource"] != "status");
+        // Times sort as text, and before the word for an undated write.
+        let newest = writes.map(|write| write["time"].as_str().unwrap_or(facts::UNDATED)).max()?;
+        Some((facts::SPEC_WRITTEN[0].into(), newest.into()))
     }
 
     pub fn owners(&self, namespace: Option<&Text>) -> Box<[Owner]> {
