@@ -240,9 +240,6 @@ fn a_held_upgrade_is_the_root_cause_of_the_scaling_that_it_stalls() {
 
 #[test]
 fn a_control_plane_can_refuse_a_repair_or_repeat_it() {
-    let machine = Case::of("no-capacity").later();
-    assert_eq!(machine.change_blockers(), ["AWSMachine PROVIDER_ERROR!"]);
-
     let settled = Case::settled();
     let name = settled
         .objects

@@ -183,17 +183,18 @@ fn a_controller_can_be_set_to_ignore_an_object() {
 }
 
 #[test]
-fn an_error_from_before_the_deletion_or_before_a_success_is_only_evidence() {
+fn an_error_from_before_the_deletion_is_inferred_once_overdue_and_one_before_a_success_is_not() {
     let old = Case::of("infra-cluster-error").edit("AWSCluster", "", |it| {
         for condition in it["status"]["conditions"].as_array_mut().unwrap() {
             condition["lastTransitionTime"] = json!("2026-01-01T00:00:00Z");
         }
     });
     assert_eq!(old.blockers(), NONE);
-    assert_eq!(old.clone().later().blockers(), ["AWSCluster NO_PROGRESS!"]);
+    assert_eq!(old.clone().later().blockers(), ["AWSCluster PROVIDER_ERROR!"]);
     let blocker = old.later().answers()["deletions"][0]["blockers"][0].take();
     assert!(blocker["evidence"].to_string().contains("DependencyViolation"));
-    assert!(text(&blocker, "/remedies/0/command").starts_with(
+    assert_eq!(blocker["basis"], "INFERRED");
+    assert!(text(&blocker, "/remedies/1/command").starts_with(
         "kubectl -n infrastructure-aws logs deployment.apps/infrastructure-aws-controller-manager"
     ));
 

@@ -33,7 +33,9 @@ pub fn is_expected_in_change(
     match tree[at].role {
         // These two are news of their own. The owners' other conditions only repeat those of their Machines.
         Role::Cluster => condition.r#type != "RemoteConnectionProbe" || is_being_created(),
-        Role::ControlPlane => condition.r#type != "Available" || is_being_created(),
+        Role::ControlPlane => {
+            condition.r#type != "Available" || is_being_created() || has_one_settled_machine(context, at)
+        }
         Role::MachineDeployment | Role::MachineSet | Role::MachinePool => true,
         // A health check counts new Machines as unhealthy.
         _ if tree[at].object.class == Class::MachineHealthCheck => true,
@@ -44,6 +46,14 @@ pub fn is_expected_in_change(
             is_being_created() || progress.groups.iter().any(is_owner_changing)
         }
     }
+}
+
+/// A single etcd member has no quorum from when a second is added until that one works, and likewise on the way back.
+fn has_one_settled_machine(context: &DiagnosisContext, control_plane: Position) -> bool {
+    let machines = context.tree.children(control_plane).filter(|&at| context.role(at) == Role::Machine);
+    let states: Vec<_> = machines.map(|at| MachineState::of(context.object(at))).collect();
+    states.len() == 2
+        && states.iter().any(|state| matches!(state, MachineState::Starting | MachineState::Deleting))
 }
 
 fn is_machine_changing(context: &DiagnosisContext, at: Position) -> bool {

@@ -34,7 +34,7 @@ impl MachineState {
         if machine.is_deleting() {
             return Self::Deleting;
         }
-        if machine.fact(facts::NODE).is_none() || update_in_place(machine).is_some() {
+        if !has_node(machine) || update_in_place(machine).is_some() {
             return Self::Starting;
         }
         let summaries = [machine.standard("Available"), machine.condition("Ready")].into_iter().flatten();
@@ -52,6 +52,15 @@ impl MachineState {
         });
         if is_new == Some(true) { Self::Starting } else { Self::Degraded }
     }
+}
+
+/// A trimmed dump may keep only the phase, or only the conditions.
+pub fn has_node(machine: &Object) -> bool {
+    let is_running = match machine.fact(facts::PHASE) {
+        Some(phase) => *phase == "Running",
+        None => machine.condition("Ready").is_some_and(|ready| ready.is_true()),
+    };
+    machine.fact(facts::NODE).is_some() || is_running
 }
 
 pub fn update_in_place(machine: &Object) -> Option<&RawCondition> {

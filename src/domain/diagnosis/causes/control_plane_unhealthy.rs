@@ -11,7 +11,8 @@ use crate::domain::{
 
 pub fn find(subject: Subject) -> Option<Finding> {
     let (machine, gate) = (subject.object, subject.gate_of_kind(GateKind::ControlPlaneHealth)?);
-    let on_node = format!("--field-selector=spec.nodeName={}", machine.fact(facts::NODE)?);
+    let on_node =
+        format!("--field-selector=spec.nodeName={}", machine.fact(facts::NODE).unwrap_or(&machine.id.name));
     let looks = [
         in_workload_cluster(
             subject,

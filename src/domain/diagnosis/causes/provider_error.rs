@@ -187,9 +187,10 @@ fn of_topology(subject: Subject) -> Option<Finding> {
         }
         _ => return None,
     };
-    // In an upgrade the condition was False before the error, and only its legacy twin dates the new reason.
-    let in_upgrade = subject.gate()?.since > reconciled.time()?;
-    let since = cluster.legacy("TopologyReconciled").filter(|_| in_upgrade).unwrap_or(reconciled).time();
+    // The condition may have been False for another reason, and only its legacy twin dates the new one.
+    // But a refusal names a new object at each retry, so there the twin always looks new.
+    let is_refusal = cause_of_error(&failure.text) == Cause::WriteRejected;
+    let since = cluster.legacy("TopologyReconciled").filter(|_| !is_refusal).and_then(RawCondition::time);
     let mut finding = Finding { since, ..finding(subject, failure) };
     finding.message = format!("its topology cannot be reconciled: {}", finding.message);
     let look = class.map(|class| {

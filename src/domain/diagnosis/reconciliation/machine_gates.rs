@@ -8,7 +8,7 @@ use crate::domain::{
         conditions::{condition_words, describe_condition},
         gate::{ClosedGate, GateKind},
         machine_state::{
-            MachineState, control_plane_faults, failed_health_check, node_fault, update_in_place,
+            MachineState, control_plane_faults, failed_health_check, has_node, node_fault, update_in_place,
         },
         step::Awaited,
     },
@@ -80,8 +80,7 @@ impl<'a> GateFinder<'_, 'a> {
                 .flatten(),
         );
 
-        let has_node = machine.fact(facts::NODE).is_some();
-        let has_server = has_node
+        let has_server = has_node(machine)
             || machine.fact(facts::PROVIDER_ID).is_some() && machine.is(facts::INFRASTRUCTURE_DONE)
             || machine.fact(facts::PHASE).is_some_and(|phase| *phase == "Provisioned");
         if let Some(config) =
@@ -97,7 +96,7 @@ impl<'a> GateFinder<'_, 'a> {
             let owes_provider_id = true_since(machine, "InfrastructureReady").is_some();
             return self.referenced(infrastructure, since, has_failed || owes_provider_id);
         }
-        let (kind, message) = if has_node {
+        let (kind, message) = if has_node(machine) {
             health_gate(machine)
         } else {
             (GateKind::NodeJoin, self.join_message(machine).into())

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use crate::domain::{
-    diagnosis::context::DiagnosisContext,
+    diagnosis::{context::DiagnosisContext, machine_state::failed_health_check},
     object::{Class, Object, RawCondition, Tone, facts},
     store::{Position, Role},
 };
@@ -25,7 +25,10 @@ pub fn last_progress(context: &DiagnosisContext, at: Position) -> Option<Timesta
     let of_child = |child: Position| {
         let object = context.object(child);
         match context.role(child) {
-            Role::Machine => object.created_at().max(object.deleted).max(true_since(object, "Ready")),
+            Role::Machine => {
+                let judged = failed_health_check(object).and_then(RawCondition::time);
+                object.created_at().max(object.deleted).max(true_since(object, "Ready")).max(judged)
+            }
             Role::ControlPlane | Role::MachineDeployment | Role::MachineSet | Role::MachinePool => {
                 last_change(object)
             }
