@@ -27,7 +27,8 @@ type Fault = BoxFuture<'static, Result<Response<Body>, BoxError>>;
 
 /// `fault` gets each request's path and query, and gives `None` to let it through.
 async fn start(fault: impl Fn(&str) -> Option<Fault> + Send + 'static) -> Source {
-    let recording = Recording::named("control-plane-infra-finalizer");
+    // Its blockers rest on absences, so the task that confirms those runs and ends.
+    let recording = Recording::named("foreground-deletion");
     let kubeconfig = recording.shared_server().await.kubeconfig();
     let mut connection = kubernetes::connect(Some(kubeconfig.as_ref()), None).await.unwrap();
     let client = connection.client.clone();
@@ -91,7 +92,7 @@ async fn a_task_that_panics_after_another_has_ended_stops_the_source() {
     // By now the task that confirms absences has ended, and no change of plan will wake the supervisor.
     sleep(Duration::from_secs(1)).await;
     panics.store(true, SeqCst);
-    let failure = timeout(PATIENCE, source.failure).await.expect("the source stops");
+    let failure = timeout(PATIENCE / 2, source.failure).await.expect("the source stops");
     assert!(failure.to_string().contains("a planted panic"), "{failure}");
 }
 

@@ -22,7 +22,7 @@ const HOME: &str = "access-home";
 #[rustfmt::skip]
 const ROWS: &[(&str, &[&str])] = &[
     ("query cluster", &[r#"(namespace: "{namespace}", name: "prod") { uid }"#, r#"(namespace: "{namespace}") { uid }"#, r#"(name: "prod") { uid }"#, r#"(name: "secret") { uid }"#, "{ uid }"]),
-    ("query clusters", &[r#"(namespace: "{namespace}") { totalCount }"#, "{ totalCount gaps nodes { uid } }", "(first: 1) { pageInfo { hasNextPage endCursor } }", r#"(after: "YS9h", deleting: true) { totalCount nodes { uid } }"#]),
+    ("query clusters", &[r#"(namespace: "{namespace}") { totalCount }"#, "{ totalCount gaps nodes { uid } }", "(first: 1) { pageInfo { hasNextPage endCursor } }", r#"(after: "WyJhIiwiYSJd", deleting: true) { totalCount nodes { uid } }"#]),
     ("query deletions", &[r#"(namespace: "{namespace}") { totalCount }"#, "{ totalCount nodes { message } }", r#"(cluster: "prod") { totalCount }"#]),
     ("query object", &[r#"(namespace: "{namespace}", kind: "Machine", name: "secret") { uid }"#, r#"(kind: "Machine", name: "secret") { uid }"#, r#"(kind: "clusters", name: "prod") { uid }"#]),
     ("query explain", &[r#"(namespace: "{namespace}", name: "lost") { doubt }"#, r#"(name: "lost") { leftovers { totalCount } }"#, r#"(name: "prod") { cluster { uid } }"#, r#"(kind: "Machine", name: "secret") { member { uid } }"#]),
