@@ -41,8 +41,10 @@ impl Source {
         let feeding = tokio_util::task::AbortOnDropHandle::new(tokio::spawn(feed(changes_tx)));
         let failure = async move {
             tokio::select! {
-                _ = alive_rx => anyhow!("the engine has stopped"),
+                // The engine stops when its source does, and then the source has the reason.
+                biased;
                 ended = feeding => ended.unwrap_or_else(|panic| anyhow!("the source has stopped: {panic}")),
+                _ = alive_rx => anyhow!("the engine has stopped"),
             }
         };
         Ok(Self { fleet, failure: failure.boxed() })
