@@ -19,7 +19,7 @@ mod version;
 use std::sync::Arc;
 
 use internment::ArcIntern;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 pub use self::{
     class::Class,
@@ -175,6 +175,11 @@ impl Object {
         self.fact(fact)?.parse().ok()
     }
 
+    /// A timeout. v1beta2 gives seconds, and v1beta1 a duration such as 1h5m0s.
+    pub fn seconds(&self, fact: Fact) -> Option<u32> {
+        self.parsed(fact).or_else(|| self.parsed::<SignedDuration>(fact)?.as_secs().try_into().ok())
+    }
+
     /// Whether a fact is there and true.
     pub fn is(&self, fact: Fact) -> bool {
         self.parsed(fact) == Some(true)
@@ -262,7 +267,7 @@ impl Object {
         self.parsed(facts::EVENT_TIME).or(self.created_at())
     }
 
-    /// The newest time in it that cannot lie in the future.
+    /// The newest time at which something happened to it.
     pub fn newest_time(&self) -> Option<Timestamp> {
         let conditions = self.standard.iter().chain(&self.legacy).map(RawCondition::time);
         conditions.chain([self.created_at(), self.deleted, self.event_time()]).max().flatten()
@@ -301,7 +306,7 @@ impl Object {
             if endpoints.iter().any(Endpoint::is_ready))
     }
 
-    /// Its references to members of its own cluster.
+    /// Its references to other members of its cluster.
     pub fn children(&self) -> impl Iterator<Item = &Link> {
         let in_reach =
             |link: &Link| link.role != LinkRole::Host || link.target.namespace == self.id.namespace;

@@ -334,7 +334,7 @@ impl Engine {
         let clock = Clock {
             now,
             stuck_after: self.settings.stuck_after,
-            believes: &|absence, at| believed_at(absence) <= at,
+            believes: &|absence| believed_at(absence) <= now,
         };
         let (report, follow_ups) = Report::new(index, id, clock).unzip();
         let follow_ups = follow_ups.unwrap_or_default();

@@ -144,8 +144,7 @@ impl Fleet {
                 .map(|()| None);
         };
         let published = tree.as_ref().and_then(|tree| view.report(tree));
-        let believes =
-            |absence: &_, _| published.is_some_and(|published| published.believed.contains(absence));
+        let believes = |absence: &_| published.is_some_and(|published| published.believed.contains(absence));
         let clock = Clock { now: self.now(), stuck_after: self.stuck_after, believes: &believes };
         let status =
             published.and_then(|published| published.report.object(&index, id, clock)).or_else(|| {

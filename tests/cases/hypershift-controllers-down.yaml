@@ -5,7 +5,7 @@ now: "2026-03-04T13:00:00Z"
 deletions:
   - target: Cluster/alpha
     state: STUCK
-    blockers: [AzureMachine/alpha-w1 CONTROLLER_UNAVAILABLE, HostedControlPlane/alpha NO_PROGRESS]
+    blockers: [AzureMachine/alpha-w1 CONTROLLER_UNAVAILABLE, HostedControlPlane/alpha CONTROLLER_UNAVAILABLE]
     upcoming:
       - Cluster/alpha CONTROLLER_UNAVAILABLE
       - MachineDeployment/alpha-md CONTROLLER_UNAVAILABLE

@@ -17,6 +17,9 @@ pub struct Expectation {
     #[serde(rename = "kind")]
     _kind: Option<String>,
     pub now: Timestamp,
+    /// The objects are a dump without CRDs, as `kubectl get cluster-api` gives.
+    #[serde(default)]
+    dump: bool,
     deletions: Vec<ExpectedDeletion>,
     leftovers: Option<Vec<String>>,
 }
@@ -48,12 +51,13 @@ pub fn names() -> Vec<String> {
     names
 }
 
-/// A fixture's objects, with the core CRDs.
+/// A fixture's objects, with the core CRDs unless it is a dump.
 pub fn load(name: &str) -> (Expectation, Vec<Value>) {
     let text = fs::read_to_string(format!("{FOLDER}/{name}.yaml")).unwrap();
     let mut documents: Vec<Value> = serde_saphyr::from_str_multiple(&text).unwrap();
-    let expectation = serde_json::from_value(documents.remove(0)).unwrap();
-    (expectation, [core_crds(), documents].concat())
+    let expectation: Expectation = serde_json::from_value(documents.remove(0)).unwrap();
+    let crds = if expectation.dump { Vec::new() } else { core_crds() };
+    (expectation, [crds, documents].concat())
 }
 
 fn mismatches(name: &str) -> Vec<String> {

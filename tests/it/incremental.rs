@@ -128,4 +128,11 @@ fn every_recording_follows_the_removal_and_return_of_each_object_and_coverage() 
         let now = recording.expected.taken_at.parse().unwrap();
         assert_follows_every_removal(&recording.name, recording.objects(), now);
     }
+    for recording in Recording::changes() {
+        assert_follows_every_removal(
+            &recording.name,
+            recording.objects(),
+            crate::changes::judged_at(recording),
+        );
+    }
 }

@@ -33,15 +33,19 @@ pub fn deletions(fleet: &Fleet) -> Vec<Arc<Deletion>> {
     fleet.view().deletions(&DeletionFilter::default(), &ALL, &Visible::All).unwrap().items
 }
 
+pub fn clusters(fleet: &Fleet) -> Vec<Arc<Cluster>> {
+    fleet.view().clusters(&ClusterFilter::default(), &ALL, &Visible::All).unwrap().items
+}
+
 /// The only Cluster, if it exists yet.
 pub fn cluster(fleet: &Fleet) -> Option<Arc<Cluster>> {
-    fleet.view().clusters(&ClusterFilter::default(), &ALL, &Visible::All).unwrap().items.pop()
+    clusters(fleet).pop()
 }
 
 /// All that the fleet says, for comparing two of them.
 pub fn answers(fleet: &Fleet) -> Value {
     let view = fleet.view();
-    let clusters = view.clusters(&ClusterFilter::default(), &ALL, &Visible::All).unwrap().items;
+    let clusters = clusters(fleet);
     let listed = |tree: &Arc<_>| members(tree, None);
     json!({
         "trees": clusters.iter().map(|cluster| cluster.tree.as_ref().map(listed)).collect::<Vec<_>>(),

@@ -1,10 +1,11 @@
 //! Seeded property tests on arbitrary object graphs and messages.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
 use capi_status::{
     domain::{
-        answer::{DeletionState, Drain, NameList, PodReason, Volumes},
+        answer::{ClusterStatus, DeletionState, Drain, NameList, PodReason, ReconciliationState, Volumes},
         object::{
             DEPLOYMENT, ENDPOINT_SLICE, EVENT, GroupKind, SECRET, VALIDATING_WEBHOOKS, decode::Decoder,
         },
@@ -55,8 +56,8 @@ fn object() -> impl Strategy<Value = Value> {
     let references = prop::collection::vec(prop::option::of(reference()), 4);
     let owners = prop::collection::vec(reference(), 0..3);
     let label = prop::option::weighted(0.6, select(&["a", "b"][..]));
-    (select(&KINDS[..]), select(&["a", "b"][..]), label, owners, references, any::<u16>()).prop_map(|((group, kind, finalizer), name, label, owners, to, bits)| {
-        let flag = |bit: u16| bits >> bit & 1 == 1;
+    (select(&KINDS[..]), select(&["a", "b"][..]), label, owners, references, any::<u32>()).prop_map(|((group, kind, finalizer), name, label, owners, to, bits)| {
+        let flag = |bit: u32| bits >> bit & 1 == 1;
         let finalizers = [(flag(0) || flag(1), finalizer), (flag(2) && flag(3), "foregroundDeletion"), (flag(4) && flag(5), "x.example.com/y")];
         let mut object = json!({
             "apiVersion": format!("{group}/v1beta2"),
@@ -65,6 +66,7 @@ fn object() -> impl Strategy<Value = Value> {
                 "name": name,
                 "namespace": "ns",
                 "ownerReferences": owners,
+                "creationTimestamp": "2026-01-05T09:00:00Z",
                 "labels": {},
                 "annotations": {},
                 "finalizers": finalizers.iter().filter(|(on, _)| *on).map(|(_, name)| name).collect::<Vec<_>>(),
@@ -73,6 +75,13 @@ fn object() -> impl Strategy<Value = Value> {
             "spec": {"infrastructureRef": to[0], "controlPlaneRef": to[1], "bootstrap": {"configRef": to[2]}, "identityRef": if flag(9) { json!({"kind": "Secret", "name": name}) } else { json!(to[3]) }, "sourceIdentityRef": to[3], "paused": flag(7) && flag(8) && flag(9)},
             "status": {"conditions": [{"type": "Ready", "status": if flag(10) { "True" } else { "False" }, "reason": if flag(11) { "DeletionFailed" } else { "NotReady" }, "lastTransitionTime": "2026-01-05T11:00:00Z"}]},
         });
+        let version = |bit| if flag(bit) { "v1.34.0" } else { "v1.35.0" };
+        object["spec"]["replicas"] = json!(bits >> 16 & 3);
+        object["spec"]["version"] = json!(version(18));
+        object["spec"]["template"] = json!({"spec": {"infrastructureRef": to[0]}});
+        object["spec"]["topology"] = json!(flag(19).then(|| json!({"class": "c", "version": version(20)})));
+        object["status"]["initialization"] = json!({"infrastructureProvisioned": flag(21), "provisioned": flag(22), "controlPlaneInitialized": flag(23)});
+        object["status"]["nodeRef"] = json!(flag(24).then(|| json!({"name": name})));
         let metadata = &mut object["metadata"];
         label.inspect(|label| metadata["labels"]["cluster.x-k8s.io/cluster-name"] = json!(label));
         let marks = [
@@ -160,6 +169,14 @@ proptest! {
             prop_assert_eq!(deletion.state, DeletionState::Stuck, "{}", deletion.message);
             prop_assert!(deletion.blockers.iter().all(|blocker| blocker.path[0] == deletion.target));
         }
+        for cluster in clusters(&incremental.fleet()) {
+            let Some(change) = &cluster.reconciling else { continue };
+            prop_assert_eq!(change.state, ReconciliationState::Stuck, "{}", change.message);
+            prop_assert_eq!((cluster.ready, cluster.status), (Some(false), ClusterStatus::Stuck));
+            let blamed: BTreeSet<_> = change.blockers.iter().map(|blocker| blocker.path.last()).collect();
+            prop_assert_eq!(blamed.len(), change.blockers.len(), "an object is blamed twice: {}", change.message);
+            prop_assert!(change.blockers.iter().all(|blocker| *blocker.path[0].name == cluster.name));
+        }
     }
 }
 
@@ -168,7 +185,7 @@ proptest! {
 
     #[test]
     fn the_settled_answer_does_not_depend_on_the_order_of_events(
-        (recording, order) in select(Recording::all().iter().map(|it| it.name.clone()).collect::<Vec<_>>())
+        (recording, order) in select(Recording::all().iter().chain(Recording::changes()).map(|it| it.name.clone()).collect::<Vec<_>>())
             .prop_flat_map(|name| (Just(name.clone()), Just((0..Recording::named(&name).objects().len()).collect::<Vec<_>>()).prop_shuffle()))
     ) {
         let (decoder, objects) = (Decoder::default(), Recording::named(&recording).objects());

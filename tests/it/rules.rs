@@ -224,7 +224,7 @@ fn a_control_planes_own_hook_is_a_wait_for_the_control_plane() {
         ["KubeadmControlPlane PAUSED!"]
     );
     assert_eq!(case.clone().down("control-plane").blockers(), ["KubeadmControlPlane CONTROLLER_UNAVAILABLE"]);
-    assert_eq!(case.later().blockers(), ["KubeadmControlPlane NO_PROGRESS!"]);
+    assert_eq!(case.later().blockers(), ["Machine LIFECYCLE_HOOK!"]);
 }
 
 #[test]

@@ -147,3 +147,23 @@ async fn the_grace_counts_from_a_controllers_outage_late_in_a_deletion() {
     let (outcome, seconds) = running.wait(3600).await;
     assert!(outcome == WaitOutcome::Stuck && (30..=35).contains(&seconds), "{outcome:?} after {seconds} s");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_wait_that_becomes_overdue_while_a_kind_is_forbidden_is_unknown_everywhere() {
+    use capi_status::domain::{answer::DeletionState, object::MACHINE_POOL, store::Scope};
+    for (seconds, state) in [(60, DeletionState::Unknown), (3600, DeletionState::Stuck)] {
+        let running = Running::start("infra-cluster-error", seconds);
+        let mut silent = Recording::named("infra-cluster-error").object("AWSCluster", "prod").clone();
+        silent["status"] = json!({});
+        running
+            .send(Change::Recorded(
+                Scope::all(&MACHINE_POOL),
+                crate::incremental::forbidden(running.fleet.now()),
+            ))
+            .await;
+        running.apply(&silent).await;
+        sleep(Duration::from_secs(3600)).await;
+        let member = running.fleet.object(&Decoder::default().decode(&silent).unwrap().id).unwrap().unwrap();
+        assert_eq!((deletions(&running.fleet)[0].state, member.deleting.unwrap().state), (state, state));
+    }
+}

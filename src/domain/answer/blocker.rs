@@ -23,13 +23,13 @@ pub struct Blocker {
     pub namespace: Option<String>,
     /// Such as infrastructure.cluster.x-k8s.io.
     pub api_group: String,
-    /// A CamelCase word: the controller's own reason where it gives a telling one (DeletingFailed), else ours (Paused).
+    /// A CamelCase word. It is the controller's own reason if that is specific (DeletingFailed), and otherwise ours (Paused).
     pub reason: String,
     /// The class of problem.
     pub cause: Cause,
     /// What holds this object, in one line.
     pub message: String,
-    /// Since when it has been in this step, by the objects' own times.
+    /// When it reached this step, by the times in the objects.
     pub since: Timestamp,
     /// Whether it needs a person.
     pub state: BlockerState,
@@ -41,7 +41,7 @@ pub struct Blocker {
     pub basis: Basis,
     /// From the deletion's target, or the Cluster that is changing, down to this object, both included.
     pub path: Vec<ObjectRef>,
-    /// What this rests on, then what else the object reports.
+    /// The facts behind this finding, then whatever else the object reports.
     pub evidence: Vec<Evidence>,
     /// Safest first.
     pub remedies: Vec<Remedy>,

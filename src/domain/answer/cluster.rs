@@ -51,9 +51,9 @@ pub struct Cluster {
     pub deleting: Option<Arc<Deletion>>,
     /// The deletions of its members while the Cluster itself stays, as in a scale-down.
     pub member_deletions: Vec<Arc<Deletion>>,
-    /// What would block a deletion started now. Of objects that lack the same thing, one of each kind is listed.
+    /// What would block a deletion started now. If several objects of one kind have the same problem, only one is listed.
     pub deletion_risks: Vec<Risk>,
-    /// Null while our view is current; else when we lost sight of something this answer rests on.
+    /// When this data stopped updating. Null if it is current.
     pub stale_since: Option<Timestamp>,
     /// Its members are built from this on request. A client that has read the JSON has none.
     #[serde(skip)]
@@ -79,7 +79,7 @@ pub struct ControlPlane {
     pub legacy_conditions: Vec<Condition>,
 }
 
-/// A Cluster's tie to its ClusterClass.
+/// A Cluster's use of a ClusterClass.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
 pub struct Topology {
     /// The ClusterClass's name.

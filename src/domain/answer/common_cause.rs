@@ -28,7 +28,7 @@ pub struct CommonCause {
     pub deletions: Vec<ObjectRef>,
     /// The oldest blocker, with its evidence and remedies.
     pub example: Blocker,
-    /// Null while our view is current; else when we lost sight of something that these deletions rest on.
+    /// When this data stopped updating. Null if it is current.
     pub stale_since: Option<Timestamp>,
 }
 

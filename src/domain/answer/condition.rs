@@ -15,7 +15,7 @@ pub struct Condition {
     /// Such as Available. Any provider can invent one.
     #[schema(value_type = String)]
     pub r#type: Text,
-    /// Read it with the polarity, or read the verdict instead.
+    /// As written. Whether TRUE is good depends on the polarity; the verdict takes that into account.
     pub status: ConditionStatus,
     /// A CamelCase word. Null if the controller gave none.
     #[schema(value_type = Option<String>)]

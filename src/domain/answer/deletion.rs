@@ -19,7 +19,7 @@ use crate::domain::object::ObjectRef;
 pub struct Deletion {
     /// What is being deleted: a Cluster, or a member with nothing deleting above it.
     pub target: ObjectRef,
-    /// The name of the target's Cluster, which may be gone. Null if nothing leads to one.
+    /// The name of the target's Cluster, which may be gone. Null if nothing ties the target to a cluster.
     pub cluster: Option<String>,
     /// The target's deletionTimestamp.
     pub since: Timestamp,
@@ -27,7 +27,7 @@ pub struct Deletion {
     pub state: DeletionState,
     /// When the first blocker became stuck. Null unless the state is STUCK.
     pub stuck_since: Option<Timestamp>,
-    /// Null while our view is current; else when we lost sight of something this answer rests on.
+    /// When this data stopped updating. Null if it is current.
     pub stale_since: Option<Timestamp>,
     /// One message for the whole tree, with the underlying reasons.
     pub message: String,

@@ -39,7 +39,7 @@ pub enum EvidenceSource {
     Annotation,
     /// The result of looking for an object: it is gone, or we cannot see it.
     Lookup,
-    /// Another cause that holds the same object, and comes second.
+    /// A further cause that holds the same object.
     Finding,
 }
 

@@ -25,7 +25,7 @@ pub struct Leftovers {
     pub objects: Vec<Leftover>,
     /// The deletions under way among them.
     pub deletions: Vec<Arc<Deletion>>,
-    /// Null while our view is current; else when we lost sight of something this answer rests on.
+    /// When this data stopped updating. Null if it is current.
     pub stale_since: Option<Timestamp>,
 }
 

@@ -24,11 +24,11 @@ pub struct Member {
     /// Tells this object from an earlier or later one of the same name.
     #[schema(value_type = String)]
     pub uid: ID,
-    /// The name of its Cluster, which may be gone. Null if nothing leads to one.
+    /// The name of its Cluster, which may be gone. Null if nothing ties it to a cluster.
     pub cluster: Option<String>,
     /// The part that it plays.
     pub role: Role,
-    /// Its owner, else what refers to it or counts it. Null at the top of the tree.
+    /// Its owner. Without one, the object that refers to it or waits for it. Null at the top of the tree.
     pub parent: Option<ObjectRef>,
     /// How many parents it has above it.
     pub depth: usize,
@@ -63,8 +63,8 @@ pub struct ObjectStatus {
     #[serde(flatten)]
     #[graphql(flatten)]
     pub member: Member,
-    /// Its deletion with itself as the target, even if that is part of a larger one. Null unless it is being deleted.
+    /// Its own deletion, even if that is part of a larger one. Null unless it is being deleted.
     pub deleting: Option<Deletion>,
-    /// Null while our view is current; else when we lost sight of something this answer rests on.
+    /// When this data stopped updating. Null if it is current.
     pub stale_since: Option<Timestamp>,
 }

@@ -23,11 +23,8 @@ impl PhaseClock {
     /// Before v1.9 the clock is the legacy condition's transition time.
     pub fn read(machine: &Object, start: Fact, legacy_condition: &str, timeout: Fact) -> Self {
         let started_at = machine.parsed(start).or_else(|| machine.legacy(legacy_condition)?.time());
-        // v1beta2 gives seconds and v1beta1 a duration such as 1h5m0s. Zero means no limit.
-        let seconds = machine
-            .parsed(timeout)
-            .or_else(|| machine.parsed::<SignedDuration>(timeout)?.as_secs().try_into().ok());
-        let timeout_seconds: Option<u32> = seconds.filter(|&seconds| seconds > 0);
+        // Zero means no limit.
+        let timeout_seconds = machine.seconds(timeout).filter(|&seconds| seconds > 0);
         let expires = |(start, seconds): (Timestamp, u32)| {
             start.checked_add(SignedDuration::from_secs(seconds.into())).ok()
         };

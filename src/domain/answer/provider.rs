@@ -15,7 +15,7 @@ pub struct Provider {
     pub name: String,
     /// Null if only its CRDs are left.
     pub namespace: Option<String>,
-    /// Null while our view is current; else when we lost sight of its Deployments or its Operator object.
+    /// When this data stopped updating. Null if it is current.
     pub stale_since: Option<Timestamp>,
     /// Computed from all of its Deployments. Null if we cannot see them.
     pub healthy: Option<bool>,

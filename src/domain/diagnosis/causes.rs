@@ -53,9 +53,18 @@ pub fn findings(subject: Subject) -> Vec<Finding> {
     findings
 }
 
-/// What can be said of an object that waits for no other, and that no rule explains.
+/// What can be said of an object that waits for no other, and that no rule explains. The first that says anything wins.
 pub fn findings_for_silence(subject: Subject) -> Vec<Finding> {
-    let rules = [not_visible::undecodable, provider_error::inferred_error, no_progress::find];
+    let rules = [
+        not_visible::undecodable,
+        not_visible::overdue_unseen,
+        missing_reference::absent_from_dump,
+        controller_unavailable::gone_with_namespace,
+        lifecycle_hook::overdue_control_plane_hook,
+        provider_error::inferred_error,
+        no_progress::garbage_collector,
+        no_progress::find,
+    ];
     rules.into_iter().find_map(|rule| rule(subject)).into_iter().collect()
 }
 

@@ -87,11 +87,11 @@ fn while_staying(
 fn control_plane(context: &DiagnosisContext) -> Option<ControlPlane> {
     let cluster = context.tree.cluster()?;
     let id = cluster.link(LinkRole::ControlPlane)?;
-    let latched = cluster.condition("ControlPlaneInitialized").map(|latch| latch.is_true());
+    let says_cluster = cluster.condition("ControlPlaneInitialized").map(|it| it.is_true());
     let mut control_plane = ControlPlane {
         kind: id.kind.to_string(),
         name: id.name.to_string(),
-        initialized: latched,
+        initialized: says_cluster,
         available: None,
         conditions: Vec::new(),
         legacy_conditions: Vec::new(),
@@ -106,7 +106,7 @@ fn control_plane(context: &DiagnosisContext) -> Option<ControlPlane> {
             && !conditions.is_stale(available)
             && context.controller(object).outage(object).is_none()
     });
-    control_plane.initialized = initialized(object).or(latched);
+    control_plane.initialized = initialized(object).or(says_cluster);
     control_plane.available = live.map(|available| available.is_true());
     control_plane.conditions = conditions.unified();
     control_plane.legacy_conditions = conditions.legacy();

@@ -34,7 +34,7 @@ impl<'a> Conditions<'a> {
         object.standard.iter().chain(legacy)
     }
 
-    /// The one list that callers see.
+    /// Its conditions in one list, whichever format they were written in.
     pub fn unified(self) -> Vec<Condition> {
         let object = self.object;
         let mut conditions: Vec<_> = self.reported().map(|reported| self.read(reported)).collect();
@@ -64,7 +64,7 @@ impl<'a> Conditions<'a> {
                 return true;
             }
         }
-        // A latch is written once, and holds for every later generation.
+        // "Initialized" is written once, and holds for every later generation.
         if condition.is_true() && condition.r#type.ends_with("Initialized") {
             return false;
         }
@@ -90,7 +90,7 @@ impl<'a> Conditions<'a> {
     }
 
     fn read(self, reported: &RawCondition) -> Condition {
-        let only_a_latch = self.object.class == Class::KubeadmControlPlane
+        let means_initialized = self.object.class == Class::KubeadmControlPlane
             && self.object.legacy("Available").is_some_and(|legacy| std::ptr::eq(legacy, reported));
         Condition {
             r#type: reported.r#type.clone(),
@@ -102,7 +102,7 @@ impl<'a> Conditions<'a> {
             polarity: if reported.negative { Polarity::Negative } else { Polarity::Positive },
             severity: reported.severity,
             verdict: self.verdict(reported),
-            deprecated: only_a_latch.then(|| {
+            deprecated: means_initialized.then(|| {
                 "It only means that the control plane came up once, and survives an outage. \
                  Read Initialized, and controlPlane.available for live health."
                     .into()
@@ -172,11 +172,11 @@ fn put(conditions: &mut Vec<Condition>, in_place_of: &str, condition: Condition)
 /// Whether a control plane has answered at least once.
 pub fn initialized(control_plane: &Object) -> Option<bool> {
     let is_kubeadm = control_plane.class == Class::KubeadmControlPlane;
-    let latch =
+    let condition =
         control_plane.standard("Initialized").or(control_plane.legacy("Available").filter(|_| is_kubeadm));
     control_plane
         .parsed(facts::INITIALIZED)
-        .or(latch.map(|latch| latch.is_true()))
+        .or(condition.map(|condition| condition.is_true()))
         .or(is_kubeadm.then_some(false))
 }
 

@@ -22,8 +22,8 @@ use crate::domain::{
 pub struct Clock<'a> {
     pub now: Timestamp,
     pub stuck_after: SignedDuration,
-    /// Whether a absence is to be believed at the given time.
-    pub believes: &'a dyn Fn(&Absence, Timestamp) -> bool,
+    /// Whether an absence has lasted long enough to be believed. Only the engine decides that.
+    pub believes: &'a dyn Fn(&Absence) -> bool,
 }
 
 /// What a diagnosis asks of whoever keeps it current.
@@ -32,7 +32,7 @@ pub struct FollowUps {
     /// When the answer changes with no event to announce it.
     pub next_change: Option<Timestamp>,
     pub absences: BTreeSet<Absence>,
-    /// What is read only while a deletion needs it.
+    /// What is read only while a deletion or a change needs it.
     pub wants: BTreeSet<Scope>,
 }
 
@@ -43,6 +43,9 @@ pub struct DiagnosisContext<'a> {
     pub infrastructure_cluster: Option<Position>,
     pub control_plane: Option<Position>,
     clock: Clock<'a>,
+    /// The time by which waits are measured. It stands still while the tree is stale, since time that passes
+    /// while we cannot see is no sign of being stuck.
+    seen_until: Timestamp,
     positions: OnceCell<HashMap<&'a ObjectRef, Position>>,
     controllers: RefCell<HashMap<GroupKind, Rc<Controller<'a>>>>,
     next_change: Cell<Option<Timestamp>>,
@@ -51,30 +54,31 @@ pub struct DiagnosisContext<'a> {
 
 impl<'a> DiagnosisContext<'a> {
     pub fn new(index: &'a Index, tree: &'a ClusterTree, clock: Clock<'a>) -> Self {
-        let here =
+        let is_here =
             |scope: &Scope| scope.namespace.as_ref().is_none_or(|namespace| *namespace == tree.id.namespace);
-        let involves = |kind: &GroupKind| {
+        let is_part_of_tree = |kind: &GroupKind| {
             let mut objects =
                 tree.entries.iter().filter(|entry| entry.role != Role::Bystander).map(|entry| &entry.object);
-            Class::of(kind).is_core() && kind.group == CORE_GROUP
+            let any_cluster_can_have_it = kind.group == CORE_GROUP && Class::of(kind).is_core();
+            any_cluster_can_have_it
                 || objects
                     .any(|object| object.id.is(kind) || object.links.iter().any(|link| link.target.is(kind)))
         };
-        let tree_stale_since =
-            index.stale_since(|scope| here(scope) && !scope.kind.is_built_in() && involves(&scope.kind));
-        let evidence_stale_since = index.stale_since(|scope| {
-            let deleting = || tree.entries.iter().any(|entry| entry.object.is_deleting());
-            here(scope)
-                && (scope.kind == *CRD || scope.kind == *DEPLOYMENT || scope.kind == *EVENT && deleting())
-        });
+        let is_evidence = |kind: &GroupKind| {
+            let is_any_deleting = || tree.entries.iter().any(|entry| entry.object.is_deleting());
+            *kind == *CRD || *kind == *DEPLOYMENT || *kind == *EVENT && is_any_deleting()
+        };
+        let tree_stale_since = index
+            .stale_since(|scope| is_here(scope) && !scope.kind.is_built_in() && is_part_of_tree(&scope.kind));
+        let evidence_stale_since = index.stale_since(|scope| is_here(scope) && is_evidence(&scope.kind));
         Self {
             index,
             tree,
             stale_since: tree_stale_since.into_iter().chain(evidence_stale_since).min(),
             infrastructure_cluster: tree.linked(LinkRole::Infrastructure),
             control_plane: tree.linked(LinkRole::ControlPlane),
-            // Time that passes while we cannot see is no sign of being stuck.
-            clock: Clock { now: tree_stale_since.map_or(clock.now, |since| since.min(clock.now)), ..clock },
+            clock,
+            seen_until: tree_stale_since.map_or(clock.now, |since| since.min(clock.now)),
             positions: OnceCell::new(),
             controllers: RefCell::default(),
             next_change: Cell::new(None),
@@ -101,7 +105,7 @@ impl<'a> DiagnosisContext<'a> {
 
     /// The controller that reconciles an object.
     pub fn controller(&self, object: &Object) -> Rc<Controller<'a>> {
-        // Core has the CRD of an IP absence, but the provider of its pool releases it.
+        // Core has the CRD of an IP claim, but the provider of its pool releases it.
         let kind = object.link(LinkRole::AddressPool).unwrap_or(&object.id).group_kind();
         let control_plane = self.control_plane.map(|at| self.object(at));
         let mut controllers = self.controllers.borrow_mut();
@@ -112,7 +116,7 @@ impl<'a> DiagnosisContext<'a> {
     }
 
     pub fn now(&self) -> Timestamp {
-        self.clock.now
+        self.seen_until
     }
 
     /// When a wait for the object at this position will have lasted for `delay`.
@@ -160,16 +164,23 @@ impl<'a> DiagnosisContext<'a> {
         if time > self.clock.now {
             self.next_change.set(Some(self.next_change.get().map_or(time, |next| next.min(time))));
         }
-        time <= self.clock.now
+        time <= self.seen_until
     }
 
+    /// Whether that time has come since we last saw the tree.
+    pub fn has_reached_unseen(&self, time: Timestamp) -> bool {
+        self.seen_until < time && time <= self.clock.now
+    }
+
+    /// Whether a finding that rests on an absence has lasted long enough to be shown.
     pub fn believes(&self, subject: &Object, cause: Cause, missing: Option<&ObjectRef>) -> bool {
         let absence = Absence { subject: subject.id.clone(), cause, missing: missing.cloned() };
-        let believed = (self.clock.believes)(&absence, self.clock.now);
+        let believed = (self.clock.believes)(&absence);
         self.follow_ups.borrow_mut().absences.insert(absence);
         believed
     }
 
+    /// Asks for a read that no watch covers.
     pub fn want(&self, scope: Scope) {
         self.follow_ups.borrow_mut().wants.insert(scope);
     }

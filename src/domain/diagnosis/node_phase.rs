@@ -6,7 +6,7 @@ use crate::domain::{
     store::{ClusterTree, Position, Role},
 };
 
-/// The step that a Machine reports before its infrastructure is touched, if it still applies.
+/// The pre-drain hook, drain or volume wait that a deleting Machine is in. `None` if it is past them, or skips them.
 pub fn node_phase(tree: &ClusterTree, at: Position) -> Option<Phase> {
     let machine = &tree[at].object;
     if !machine.is_deleting() || !machine.has_own_finalizer() || skips_node_phases(tree) {
@@ -30,8 +30,8 @@ pub fn node_phase(tree: &ClusterTree, at: Position) -> Option<Phase> {
     }
 }
 
-/// A phase that was skipped or timed out leaves its legacy condition False for good, so the latest
-/// one with evidence wins.
+/// A phase that was skipped or timed out leaves its legacy condition False for good. So the Machine
+/// is in the latest phase for which it has a condition.
 fn legacy_phase(tree: &ClusterTree, at: Position) -> Option<Phase> {
     let machine = &tree[at].object;
     let is_infrastructure_going =

@@ -3,7 +3,7 @@
 use crate::domain::{
     answer::Phase,
     object::ObjectRef,
-    store::{Gap, Position},
+    store::{Gap, GapReason, Position},
 };
 
 #[derive(Debug)]
@@ -23,6 +23,11 @@ pub enum Awaited<'a> {
 }
 
 impl Awaited<'_> {
+    /// Its kind is not among what we were given to read, as in a dump of a few kinds.
+    pub fn is_merely_unread(&self) -> bool {
+        matches!(self, Self::Unseen(_, gap) if gap.reason == GapReason::NotRead)
+    }
+
     pub fn member(&self) -> Option<Position> {
         if let Self::Member(at) = self { Some(*at) } else { None }
     }

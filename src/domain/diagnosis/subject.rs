@@ -49,9 +49,16 @@ impl<'s, 'a> Subject<'s, 'a> {
         }
     }
 
+    /// When the wait for it becomes overdue. `None` if nothing dates it.
+    pub fn overdue_at(self) -> Option<Timestamp> {
+        if self.gate_of_kind(GateKind::Untimed).is_some() {
+            return None;
+        }
+        self.context.time_after(self.at, self.since()?, Delay::ByAge)
+    }
+
     pub fn is_overdue(self) -> bool {
-        let is_timed = self.gate().is_none_or(|gate| gate.kind != GateKind::Untimed);
-        is_timed && self.since().is_some_and(|since| self.context.has_lasted(self.at, since, Delay::ByAge))
+        self.overdue_at().is_some_and(|time| self.context.has_reached(time))
     }
 
     /// `None` unless a change waits for it.

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use jiff::{SignedDuration, Timestamp};
 
-/// A time as Kubernetes writes it, in a quarter of the room.
+/// A time in whole seconds, as Kubernetes writes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CompactTime(NonZeroU32);
 

@@ -45,6 +45,9 @@ pub const DRAIN_TIMEOUT: Fact = &["spec.deletion.nodeDrainTimeoutSeconds", "spec
 pub const VOLUME_WAIT_TIMEOUT: Fact =
     &["spec.deletion.nodeVolumeDetachTimeoutSeconds", "spec.nodeVolumeDetachTimeout"];
 
+pub const NODE_DELETION_TIMEOUT: Fact =
+    &["spec.template.spec.deletion.nodeDeletionTimeoutSeconds", "spec.template.spec.nodeDeletionTimeout"];
+
 pub const WANTED_REPLICAS: Fact = &["spec.replicas"];
 pub const REPLICAS: Fact = &["status.replicas"];
 pub const READY_REPLICAS: Fact = &["status.readyReplicas"];
@@ -126,6 +129,7 @@ pub fn kept_for(class: Class) -> &'static [Fact] {
             READY_REPLICAS,
             POOL_READY_NODES,
             POOL_SERVERS,
+            NODE_DELETION_TIMEOUT,
             BOOTSTRAP_DONE,
             INFRASTRUCTURE_DONE,
         ],

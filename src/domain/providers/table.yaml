@@ -509,6 +509,7 @@
       hostedControllers:
         cluster.x-k8s.io: cluster-api
         infrastructure.cluster.x-k8s.io: capi-provider
+        hypershift.openshift.io: control-plane-operator
       # Checks of features that are not in use.
       normal:
         - { type: "Valid*KMSConfig", reason: StatusUnknown }

@@ -12,7 +12,7 @@ use crate::domain::object::{Class, LinkRole, Object, ObjectRef};
 pub enum Placement {
     /// The parent owns it, refers to it or selects it, and so will delete it.
     Managed,
-    /// Only by the cluster's label, or not at all.
+    /// Nothing owns or selects it. It has at most the cluster's label.
     Label,
     /// Its owners lead back to itself.
     Cycle,
@@ -91,7 +91,7 @@ impl<'a> Arrangement<'a> {
         })
     }
 
-    /// Hangs each cycle under the Cluster by its first member.
+    /// Cuts each cycle of owners at its first member, which goes directly under the Cluster.
     fn break_cycles(&self, parents: &mut [Parent]) {
         let mut reached_from = vec![None; parents.len()];
         for start in 0..parents.len() {

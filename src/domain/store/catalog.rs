@@ -15,6 +15,18 @@ use super::{
 };
 use crate::domain::object::{CORE_GROUP, CRD, CrdSpec, GroupKind, Object, ObjectRef, Text};
 
+const SHORT_NAMES: [(&str, &str); 9] = [
+    ("Cluster", "cl"),
+    ("ClusterClass", "cc"),
+    ("KubeadmControlPlane", "kcp"),
+    ("Machine", "ma"),
+    ("MachineDeployment", "md"),
+    ("MachineHealthCheck", "mhc"),
+    ("MachineHealthCheck", "mhcs"),
+    ("MachinePool", "mp"),
+    ("MachineSet", "ms"),
+];
+
 #[derive(Clone, Debug)]
 pub struct Catalog {
     crds: HashMap<GroupKind, Arc<Object>>,
@@ -67,7 +79,7 @@ impl Catalog {
         ObjectRef { namespace: id.namespace.clone().filter(|_| namespaced), ..id.clone() }
     }
 
-    /// The sight of this scope, or of a wider one.
+    /// The coverage of this scope, or of a wider one.
     pub fn coverage(&self, scope: &Scope) -> Option<&Coverage> {
         let wider = |namespace| self.coverages.get(&Scope::within(&scope.kind, namespace));
         self.coverages.get(scope).or_else(|| wider(scope.namespace.clone())).or_else(|| wider(None))
@@ -110,19 +122,31 @@ impl Catalog {
     /// `machine.cluster.x-k8s.io`. Cluster API's own kind wins over others of the same name.
     pub fn kinds_named(&self, name: &str) -> Vec<GroupKind> {
         let (name, group) = name.split_once('.').map_or((name, None), |(name, group)| (name, Some(group)));
-        let is_name = |text: &Text| text.eq_ignore_ascii_case(name);
         let is_meant = |kind: &&GroupKind| {
-            let by_crd = self
-                .crd_spec(kind)
-                .map(|spec| is_name(&spec.names.plural) || spec.names.short_names.iter().any(is_name));
-            let by_plural =
-                || name.strip_suffix('s').is_some_and(|singular| kind.kind.eq_ignore_ascii_case(singular));
-            (is_name(&kind.kind) || by_crd.unwrap_or_else(by_plural))
-                && group.is_none_or(|group| kind.group == group)
-                && !kind.is_built_in()
+            let is_in_group = !kind.is_built_in() && group.is_none_or(|group| kind.group == group);
+            is_in_group && self.names_of(kind).iter().any(|known| known.eq_ignore_ascii_case(name))
         };
-        let kinds: BTreeSet<_> = self.coverages.keys().map(|scope| &scope.kind).filter(is_meant).collect();
-        let core = kinds.iter().copied().find(|kind| kind.group == CORE_GROUP);
-        core.map_or_else(|| kinds.iter().copied().cloned().collect(), |core| vec![core.clone()])
+        let kinds: Vec<_> = self.kinds().into_iter().filter(is_meant).cloned().collect();
+        match kinds.iter().find(|kind| kind.group == CORE_GROUP) {
+            Some(core) => vec![core.clone()],
+            None => kinds,
+        }
+    }
+
+    /// A kind's name, its plural and its short names. A dump may have no CRD to give them.
+    fn names_of(&self, kind: &GroupKind) -> Vec<Text> {
+        let mut names = vec![kind.kind.clone()];
+        match self.crd_spec(kind) {
+            Some(spec) => names.extend(spec.names.short_names.iter().chain([&spec.names.plural]).cloned()),
+            None => {
+                let short =
+                    SHORT_NAMES.iter().filter(|(long, _)| kind.is_cluster_api() && kind.kind == *long);
+                names.extend(short.map(|&(_, short)| short.into()));
+                names.push(
+                    format!("{}{}", kind.kind, if kind.kind.ends_with('s') { "es" } else { "s" }).into(),
+                );
+            }
+        }
+        names
     }
 }

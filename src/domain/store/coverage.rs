@@ -1,4 +1,4 @@
-//! What we can see, so that not knowing is never mistaken for absence.
+//! How well we see each kind, so that not knowing is never mistaken for absence.
 
 use async_graphql::Enum;
 use jiff::Timestamp;
@@ -20,13 +20,13 @@ impl Coverage {
         Self { listed: true, since, gap: None }
     }
 
-    /// When we lost sight of what we once had.
+    /// When a scope that had been listed stopped updating.
     pub fn stale_since(&self) -> Option<Timestamp> {
         (self.listed && self.gap.is_some()).then_some(self.since)
     }
 
-    /// Why a missing object may exist all the same. When the API server is out of reach, the last
-    /// complete picture stands, marked as stale; when one kind fails, the others move on without it.
+    /// The gap that keeps a missing object from counting as gone. An outage of the whole API server is
+    /// none: the last lists still agree with each other. One failing kind is, since the others move on.
     pub fn doubt(&self) -> Option<&Gap> {
         self.gap.as_ref().filter(|gap| !self.listed || gap.reason != GapReason::Interrupted)
     }

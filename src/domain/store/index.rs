@@ -16,7 +16,7 @@ use crate::domain::object::{CLUSTER, Class, GroupKind, Object, ObjectRef, Text, 
 /// How an object points at another one, which need not exist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Relation {
-    /// It names that Cluster.
+    /// It has that Cluster's name in its label or spec.
     Labelled,
     OwnedBy,
     RefersTo,
@@ -132,7 +132,7 @@ impl Index {
         self.unlabelled_deleting.get(namespace).into_iter().flatten().filter_map(|id| self.get(id))
     }
 
-    /// The Events about this incarnation of an object, oldest first.
+    /// The Events about an object, oldest first. Those about an earlier object of the same name are left out.
     pub fn events(&self, object: &Object) -> Vec<&Object> {
         let about_it = |event: &&Object| {
             event.class == Class::Event

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::domain::object::{Class, Object, ObjectRef};
 
-/// What carries the cluster's label, what that refers to, and what that owns without a label.
+/// The objects with the cluster's label, and from those on, whatever they refer to, or own without a label.
 pub fn tree_members<'a>(index: &'a Index, id: &TreeId) -> Vec<&'a Arc<Object>> {
     let owned_by = |owner: &ObjectRef| {
         let follows = |object: &&Arc<Object>| {
@@ -41,7 +41,7 @@ pub fn tree_members<'a>(index: &'a Index, id: &TreeId) -> Vec<&'a Arc<Object>> {
     found.into_values().collect()
 }
 
-/// Whether a deleting object leads to no cluster and yet looks like what is left of one.
+/// Whether a deleting object looks like a leftover of a cluster, though nothing ties it to one.
 fn is_stray(index: &Index, object: &Object) -> bool {
     let owner_is_gone =
         object.owners.first().is_some_and(|owner| matches!(index.lookup(&owner.id), Lookup::Absent));

@@ -6,7 +6,7 @@ use crate::domain::object::{CLUSTER, ObjectRef, SECRET, Text};
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TreeId {
     pub namespace: Text,
-    /// `None` gathers the namespace's deleting objects that lead to no cluster.
+    /// `None` stands for the namespace's deleting objects that nothing ties to a cluster.
     pub cluster: Option<Text>,
 }
 
@@ -15,7 +15,7 @@ impl TreeId {
         Self { namespace, cluster: Some(cluster) }
     }
 
-    /// The Secret that opens its workload cluster.
+    /// The Secret with its workload cluster's kubeconfig.
     pub fn kubeconfig(&self) -> ObjectRef {
         let name = format!("{}-kubeconfig", self.cluster.as_deref().unwrap_or_default());
         SECRET.named(Some(self.namespace.clone()), name.into())

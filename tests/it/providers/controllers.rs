@@ -118,8 +118,10 @@ fn a_controller_in_a_clusters_namespace_counts_only_there() {
     let logs = text(&case.answers(), "/deletions/0/blockers/0/remedies/0/command").to_owned();
     assert!(logs.contains("own") && logs.contains("-n team"), "{logs}");
 
-    let elsewhere = fixture("hypershift-controllers-down")
-        .edit("Deployment", "", |deployment| deployment["metadata"]["namespace"] = json!("other"));
+    let elsewhere =
+        fixture("hypershift-controllers-down")
+            .without("Namespace")
+            .edit("Deployment", "", |deployment| deployment["metadata"]["namespace"] = json!("other"));
     assert_eq!(elsewhere.blockers(), ["AzureMachine NO_PROGRESS!", "HostedControlPlane NO_PROGRESS!"]);
 }
 

@@ -149,3 +149,21 @@ pub fn revive(deployment: &Object) -> Vec<Remedy> {
         )),
     ]
 }
+
+/// A controller that runs beside its cluster goes with their Namespace, and cannot be started there again.
+pub fn gone_with_namespace(subject: Subject) -> Option<Finding> {
+    let (context, object) = (subject.context, subject.object);
+    let controller = context.controller(object);
+    let deployment =
+        controller.look_up.as_ref().filter(|_| controller.deployments.is_empty())?.name.as_ref()?;
+    context.terminating_namespace().filter(|_| subject.needs_controller_now() && subject.is_overdue())?;
+    let clean_up = Remedy::new("A terminating Namespace refuses new Pods, so clean up in the cloud by hand.");
+    let message = format!(
+        "its controller, the Deployment {deployment}, is not seen, and has most likely been deleted with the Namespace"
+    );
+    Some(Finding {
+        basis: Basis::Inferred,
+        remedies: [clean_up].into_iter().chain(subject.last_resort()).collect(),
+        ..Finding::new(Cause::ControllerUnavailable, "ControllerMissing", message)
+    })
+}

@@ -13,7 +13,7 @@ pub fn find(subject: Subject) -> Option<Finding> {
     let object = subject.object;
     let holds = |finalizer: &Finalizer| match (&finalizer.holder, subject.stage) {
         (FinalizerHolder::ThirdParty(_), Stage::Deleting(_)) => !object.has_own_finalizer(),
-        // One from the provider table is on every such object, and is expected to come off.
+        // A finalizer that the provider table knows is routine, so it is no risk.
         (FinalizerHolder::ThirdParty(known), Stage::Later(_)) => known.is_none(),
         _ => false,
     };

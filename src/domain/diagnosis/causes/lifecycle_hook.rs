@@ -141,3 +141,40 @@ fn ask_extension() -> Remedy {
         "extensionconfigs.runtime.cluster.x-k8s.io",
     ]))
 }
+
+/// A control plane's own hook is a wait for that control plane. Once that is overdue and nothing else
+/// explains it, the hook is named.
+pub fn overdue_control_plane_hook(subject: Subject) -> Option<Finding> {
+    let context = subject.context;
+    let (control_plane, at) = match subject.stage {
+        Stage::AwaitedBy(waiter) if subject.role() == Role::ControlPlane => (subject.object, waiter),
+        // The two wait for each other, and the Machine stands for both.
+        Stage::Deleting(step) if !step.waits.is_empty() => {
+            (context.object(context.control_plane?), subject.at)
+        }
+        _ => return None,
+    };
+    let machine = context.object(at);
+    let key = machine
+        .hooks(HookStage::ControlPlanePreDrain)
+        .chain(machine.hooks(HookStage::ControlPlane))
+        .next()?;
+    if !subject.is_overdue() || !context.believes(machine, Cause::LifecycleHook, None) {
+        return None;
+    }
+    let name = key.split_once('/').map_or(&**key, |(_, name)| name);
+    let remove = Remedy::remove_annotation("If etcd has a healthy quorum without this Machine, remove its member with etcdctl, and then the hook.", &machine.id, key)
+            .risking("The control plane's clean-up is skipped. An etcd member that stays behind counts against quorum.");
+    let message = format!(
+        "{} has not released its hook {name}, as when it cannot reach this Machine's etcd member or would lose quorum without it",
+        control_plane.id
+    );
+    Some(Finding {
+        holder: (at != subject.at).then(|| machine.id.clone()),
+        basis: Basis::Inferred,
+        culprit: Some(format!("control plane hook {name}")),
+        evidence: vec![Evidence::annotation(machine, key)],
+        remedies: vec![context.controller(control_plane).read_logs(control_plane, machine), remove],
+        ..Finding::new(Cause::LifecycleHook, "WaitingForControlPlaneHook", message)
+    })
+}

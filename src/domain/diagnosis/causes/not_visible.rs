@@ -48,3 +48,25 @@ pub fn undecodable(subject: Subject) -> Option<Finding> {
         ..Finding::new(Cause::NotVisible, "Undecodable", format!("cannot decode all of it: {flaw}"))
     })
 }
+
+/// It would be overdue by now, if nothing has changed since we last saw it. That is not progress.
+pub fn overdue_unseen(subject: Subject) -> Option<Finding> {
+    let context = subject.context;
+    subject.overdue_at().filter(|&time| context.has_reached_unseen(time))?;
+    let message = format!(
+        "cannot tell whether it has made progress: our view of its cluster has been stale since {}",
+        context.now()
+    );
+    Some(Finding {
+        stuck_after: Delay::Never,
+        remedies: vec![
+            Remedy::new("Look at it with your own credentials.").run(kubectl(
+                "get",
+                &subject.object.id,
+                &["-o", "yaml"],
+            )),
+            Remedy::new("Restore what capi-status cannot read; the coverage query shows each kind's state."),
+        ],
+        ..Finding::new(Cause::NotVisible, "Stale", message)
+    })
+}

@@ -79,7 +79,7 @@ fn counts_without_deleting(subject: Subject, waiter: Position) -> bool {
     !manages_it && waiter_object.class != Class::Machine
 }
 
-/// Who will count it when the Cluster is deleted.
+/// The object that will wait for it once the Cluster is deleted.
 fn later_counter(subject: Subject) -> Option<Position> {
     let context = subject.context;
     let has_control_plane = context.tree.cluster()?.link(LinkRole::ControlPlane).is_some();
@@ -95,7 +95,7 @@ fn later_counter(subject: Subject) -> Option<Position> {
     context.control_plane.filter(|&at| context.object(at).rules.waits_for_workers && owns_a_machine(at))
 }
 
-/// Whether an owner outside the tree stays. One of Cluster API's that we cannot see may be going.
+/// Whether an owner outside the tree will stay. If we cannot see it and it is of a Cluster API kind, it may be deleting.
 fn outlasts(subject: Subject, owner: &Owner) -> bool {
     match subject.context.index.lookup(&owner.id) {
         Lookup::Found(found) => owner.is(found) && !found.is_deleting(),

@@ -12,7 +12,7 @@ use crate::domain::{
         Class, GroupKind, HookStage, LinkRole, MACHINE, MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_SET,
         Object, facts, keys,
     },
-    store::{GapReason, Placement, Position, Relation, Role},
+    store::{Placement, Position, Relation, Role},
 };
 
 /// The steps of an object with this role, for a progress display.
@@ -32,6 +32,16 @@ pub fn phases(role: Role, object: &Object, current: Phase) -> Vec<Phase> {
     };
     let unusual = (!own.contains(&current) && current != Cleanup && current != Finalizers).then_some(current);
     own.iter().copied().chain(unusual).chain([Cleanup, Finalizers]).collect()
+}
+
+/// How many of its steps a Cluster says that it has passed. Forks of Cluster API differ in what counts as
+/// a worker, and a dump may lack a kind, so its own word wins over our count.
+fn steps_passed(cluster: &Object) -> usize {
+    match cluster.deleting_condition().map(|condition| condition.reason()) {
+        Some("WaitingForControlPlaneDeletion") => 1,
+        Some("WaitingForInfrastructureDeletion") => 2,
+        _ => 0,
+    }
 }
 
 fn step(phase: Phase, waits: Vec<Awaited<'_>>) -> Option<Step<'_>> {
@@ -77,18 +87,19 @@ impl<'a> DiagnosisContext<'a> {
     }
 
     fn cluster_step(&self, cluster: &Object) -> Option<Step<'a>> {
-        let next = step(Phase::Workers, self.workers(cluster))
-            .or_else(|| step(Phase::ControlPlane, self.referenced(cluster, LinkRole::ControlPlane)))
-            .or_else(|| step(Phase::Infrastructure, self.referenced(cluster, LinkRole::Infrastructure)));
+        let steps = [
+            step(Phase::Workers, self.workers(cluster)),
+            step(Phase::ControlPlane, self.referenced(cluster, LinkRole::ControlPlane)),
+            step(Phase::Infrastructure, self.referenced(cluster, LinkRole::Infrastructure)),
+        ];
+        let next = steps.into_iter().skip(steps_passed(cluster)).flatten().next();
         let may_have_hook =
             cluster.fact(facts::TOPOLOGY_CLASS).is_some() && !cluster.annotations.has(keys::OK_TO_DELETE);
+        let is_hook_named =
+            delete_hook_report(cluster).is_some_and(|hook| hook.message().contains("BeforeClusterDelete"));
         // With the feature gates off the annotation is never written, so its absence proves nothing.
         let in_hook = match cluster.standard("Deleting") {
-            _ if delete_hook_report(cluster)
-                .is_some_and(|hook| hook.message().contains("BeforeClusterDelete")) =>
-            {
-                true
-            }
+            _ if is_hook_named => true,
             Some(deleting) => deleting.reason() == "WaitingForBeforeDeleteHook",
             None => next.as_ref().is_some_and(|next| {
                 next.members().any(|at| self.tree[at].placement == Placement::Managed)
@@ -107,7 +118,7 @@ impl<'a> DiagnosisContext<'a> {
         let topmost = |&at: &Position| {
             counted(self.object(at)) && !self.tree.ancestors(at).any(|above| counted(self.object(above)))
         };
-        let visible = self.tree.positions().filter(topmost).map(Awaited::Member);
+        let mut waits: Vec<_> = self.tree.positions().filter(topmost).map(Awaited::Member).collect();
 
         // A kind that we cannot read holds nothing if the Cluster says so, or has moved on.
         let says = cluster.deleting_condition().filter(|condition| condition.reason() != "InternalError");
@@ -124,7 +135,11 @@ impl<'a> DiagnosisContext<'a> {
             None => !moved_on,
         };
         let kinds = [&*MACHINE_DEPLOYMENT, &MACHINE_SET, &MACHINE_POOL, &MACHINE];
-        visible.chain(kinds.into_iter().filter(may_remain).filter_map(|kind| self.unseen(kind))).collect()
+        let unseen = kinds.into_iter().filter(may_remain).filter_map(|kind| self.unseen(kind));
+        // A dump that has some workers was not made without the others.
+        let is_dump_with_workers = says.is_none() && !waits.is_empty();
+        waits.extend(unseen.filter(|wait| !(is_dump_with_workers && wait.is_merely_unread())));
+        waits
     }
 
     fn machine_step(&self, at: Position) -> Option<Step<'a>> {
@@ -169,7 +184,15 @@ impl<'a> DiagnosisContext<'a> {
                     }
                     class => class == Class::MachinePool,
                 };
-                let workers = if rules.waits_for_workers { self.counted(is_worker) } else { Vec::new() };
+                let says_otherwise =
+                    object.deleting_condition().is_some_and(|it| it.reason() == "WaitingForWorkersDeletion");
+                let is_past_workers =
+                    self.tree.cluster().is_some_and(|cluster| steps_passed(cluster) > 0) && !says_otherwise;
+                let workers = if rules.waits_for_workers && !is_past_workers {
+                    self.counted(is_worker)
+                } else {
+                    Vec::new()
+                };
                 return step(Phase::Workers, workers).or(step(Phase::Machines, machines));
             }
         }
@@ -179,9 +202,7 @@ impl<'a> DiagnosisContext<'a> {
         // A dump of a few kinds is no reason to suspect every kind that the provider table lists.
         let unreadable = |kinds: &[GroupKind]| {
             let unseen = kinds.iter().filter_map(|kind| self.unseen(kind));
-            unseen
-                .filter(|wait| matches!(wait, Awaited::Unseen(_, gap) if gap.reason != GapReason::NotRead))
-                .collect::<Vec<_>>()
+            unseen.filter(|wait| !wait.is_merely_unread()).collect::<Vec<_>>()
         };
 
         let first = kinds(&rules.waits_for);
@@ -211,8 +232,8 @@ impl<'a> DiagnosisContext<'a> {
         })
     }
 
-    /// Members that an object waits for without deleting them. Where one's turn has not come, the
-    /// wait is for the deleting object above it.
+    /// Members that an object waits for without deleting them. If a member is not deleting yet, the wait
+    /// is for its nearest deleting ancestor.
     fn counted(&self, counts: impl Fn(Position) -> bool) -> Vec<Awaited<'a>> {
         let stands_for = |at: Position| {
             let mut line = std::iter::once(at).chain(self.tree.ancestors(at));

@@ -13,7 +13,7 @@ use crate::domain::{
     store::{Position, Role},
 };
 
-/// The risks below a deleting target, without the objects that lack only what a blocker already names.
+/// The risks below a deleting target. A missing object or a dead controller that a blocker already names is not repeated.
 pub fn upcoming(context: &DiagnosisContext, target: Position, blockers: &[Blocker]) -> Vec<Risk> {
     let named: BTreeSet<_> =
         blockers.iter().filter(|b| is_shared(b.cause)).filter_map(|b| b.culprit.as_deref()).collect();
@@ -41,7 +41,7 @@ fn risks(
     context: &DiagnosisContext,
     target: Position,
     mut done: BTreeSet<Position>,
-    mut is_news: impl FnMut(Position, &Finding) -> bool,
+    mut is_listed: impl FnMut(Position, &Finding) -> bool,
 ) -> Vec<Risk> {
     let mut risks = Vec::new();
     for at in context
@@ -54,7 +54,7 @@ fn risks(
         }
         for finding in findings(Subject::new(context, at, Stage::Later(target))) {
             let holder = finding.holder.as_ref().and_then(|id| context.position(id)).unwrap_or(at);
-            if !done.contains(&holder) && is_news(at, &finding) {
+            if !done.contains(&holder) && is_listed(at, &finding) {
                 done.insert(holder);
                 let id = &context.object(holder).id;
                 risks.push(Risk {
