@@ -18,7 +18,7 @@ mod watches;
 use std::sync::Arc;
 
 pub use explain::Explanation;
-pub use lists::{ClustersRequest, DeletionsRequest, LeftoversRequest, NamespaceRequest, SnapshotRequest};
+pub use lists::{NamespaceRequest, SnapshotRequest};
 pub use name::check_name;
 pub use objects::{LocateRequest, NamespacedObject, ObjectRequest};
 pub use reviewer::Reviewer;
@@ -28,6 +28,7 @@ use tokio_util::sync::CancellationToken;
 pub use wait::WaitOptions;
 
 use crate::fleet::Fleet;
+pub use crate::fleet::{ClustersRequest, DeletionsRequest, LeftoversRequest};
 
 /// What all sessions share.
 pub struct Service {

@@ -20,13 +20,20 @@ spec:
           annotations:
             summary: {{ quote "Stuck Cluster API deletions: {{ $value }}" }}
             description: "For the blockers and the way out, run: capi-status why -A"
+        - alert: ClusterAPIChangeStuck
+          expr: max by (namespace, service) (capi_status_reconciliations{ {{- $ours }}, state="STUCK"}) > 0
+          for: 5m
+          labels: {{ $labels }}
+          annotations:
+            summary: {{ quote "Stuck creations, scalings, upgrades or repairs of clusters: {{ $value }}" }}
+            description: "For the blockers and the way out, run: capi-status why -A"
         - alert: ClusterAPIProviderUnhealthy
           expr: min by (namespace, service, provider) (capi_status_provider_healthy{ {{- $ours -}} }) == 0
           for: 10m
           labels: {{ $labels }}
           annotations:
             summary: {{ quote "The provider {{ $labels.provider }} is unhealthy" }}
-            description: "For its Deployments and the deletions that it holds up, run: capi-status providers"
+            description: "For its Deployments and the clusters that it holds up, run: capi-status providers"
         - alert: CapiStatusWatchStale
           expr: max by (namespace, service, group, kind) (capi_status_watch_stale_seconds{ {{- $ours -}} }) > 300
           labels: {{ $labels }}

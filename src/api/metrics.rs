@@ -20,7 +20,7 @@ use prometheus_client::{
 };
 
 use crate::{
-    domain::answer::{Cause, DeletionState, Verdict},
+    domain::answer::{Cause, ClusterStatus, DeletionState, ReconciliationState, Verdict},
     fleet::{Fleet, Visible},
     service::Service,
 };
@@ -146,17 +146,32 @@ impl Collector for FleetCollector {
         };
         let in_state =
             |state: DeletionState| view.all_deletions().filter(move |deletion| deletion.state == state);
-        let blockers = |cause: Cause| {
-            view.all_deletions().flat_map(|deletion| &deletion.blockers).filter(|b| b.cause == cause).count()
-                as i64
+        let causes: Vec<_> = view.blocked(None, &Visible::All).map(|it| it.blocker.cause).collect();
+        let blockers = |cause: Cause| causes.iter().filter(|&&it| it == cause).count() as i64;
+        let with_status =
+            |status: ClusterStatus| view.all_clusters().filter(|it| it.status == status).count() as i64;
+        let changes = |state: ReconciliationState| {
+            view.all_clusters().filter_map(|it| it.reconciling.as_ref()).filter(move |it| it.state == state)
         };
+        let oldest_change = |state| changes(state).map(|change| age(change.since)).max().unwrap_or(0);
+        gauge("clusters_by_status", "Clusters by status.", per_value("status", with_status))?;
+        gauge(
+            "reconciliations",
+            "Clusters that are being created or changed, by state.",
+            per_value("state", |state| changes(state).count() as i64),
+        )?;
+        gauge(
+            "oldest_reconciliation_age_seconds",
+            "The age of the oldest change in each state.",
+            per_value("state", oldest_change),
+        )?;
         gauge("clusters", "Clusters by health.", per_value("health", |health| clusters(health) as i64))?;
         gauge(
             "deletions",
             "Deletions by state.",
             per_value("state", |state| in_state(state).count() as i64),
         )?;
-        gauge("blockers", "Blockers by cause.", per_value("cause", blockers))?;
+        gauge("blockers", "Blockers of deletions and changes, by cause.", per_value("cause", blockers))?;
         let oldest = |state| in_state(state).map(|deletion| age(deletion.since)).max().unwrap_or(0);
         gauge(
             "oldest_deletion_age_seconds",

@@ -19,6 +19,7 @@ mod leftovers;
 mod member;
 mod message_parts;
 mod name_list;
+mod other_deletion;
 mod page;
 mod phase_clock;
 mod provider;
@@ -38,7 +39,7 @@ pub use self::{
     cause::Cause,
     cluster::{Cluster, ControlPlane, Topology},
     cluster_status::ClusterStatus,
-    common_cause::{CommonCause, common_causes},
+    common_cause::{Blocked, CommonCause, common_causes},
     condition::{Condition, Polarity},
     condition_change::ConditionChange,
     deletion::{Deletion, DeletionState, KindCount, Phase},
@@ -50,13 +51,14 @@ pub use self::{
     member::{Member, ObjectStatus},
     message_parts::{MessageParts, MessageReason},
     name_list::NameList,
+    other_deletion::OtherDeletion,
     page::{Page, PageInfo},
     phase_clock::PhaseClock,
     provider::{Installer, Provider, ProviderDeployment},
     reconciliation::{Gate, Operation, OperationType, Reconciliation, ReconciliationState},
     remedy::{Remedy, command, kubectl},
     risk::Risk,
-    summary::{HealthCounts, StateCounts, Summary},
+    summary::{HealthCounts, StateCounts, StatusCounts, Summary},
     updates::{ClusterUpdate, ClustersUpdate, DeletionsUpdate},
     verdict::Verdict,
     volumes::{VOLUMES_CONDITION, Volumes},

@@ -17,6 +17,7 @@ use super::{
     touched::Touched,
 };
 use crate::domain::{
+    answer::OtherDeletion,
     diagnosis::{Absence, Clock, Report},
     object::{CRD, DEPLOYMENT, Object, ObjectRef, keys},
     providers::providers,
@@ -220,6 +221,11 @@ impl Engine {
             self.touched.catalog |=
                 self.view.kind_users.replace(limits, previous.as_deref(), next.as_deref());
         }
+        match next.as_deref().and_then(OtherDeletion::of) {
+            Some(deletion) => drop(self.view.other_deletions.insert(id.clone(), Arc::new(deletion))),
+            None if self.view.other_deletions.contains_key(id) => drop(self.view.other_deletions.remove(id)),
+            None => {}
+        }
         let flaw = next.and_then(|next| next.malformed.clone());
         if self.view.malformed.get(id) != flaw.as_ref() {
             self.view.malformed.remove(id);
@@ -312,6 +318,8 @@ impl Engine {
             if before != after {
                 changed.deletions |= before.map_or(&[][..], |report| &report.deletions)
                     != after.map_or(&[][..], |report| &report.deletions);
+                changed.blockers |= before.and_then(Report::reconciling).map(|change| &change.blockers)
+                    != after.and_then(Report::reconciling).map(|change| &change.blockers);
                 changed.trees.push(id.clone());
             }
             self.view.put(&id, published);
@@ -361,7 +369,8 @@ impl Engine {
             Some(_) if self.view.ready => now,
             _ => idle_too_long_at(&report.tree, self.settings.stuck_after).min(now),
         });
-        let blockers = report.deletions.iter().flat_map(|deletion| &deletion.blockers);
+        let of_change = report.reconciling().into_iter().flat_map(|change| &change.blockers);
+        let blockers = report.deletions.iter().flat_map(|deletion| &deletion.blockers).chain(of_change);
         StuckTimes::of(blockers, |blocker| {
             previous.and_then(|previous| previous.stuck_times.get(blocker)).unwrap_or_else(|| *first_seen)
         })
@@ -386,6 +395,7 @@ impl Engine {
     fn publish(&mut self, changed: Changed) {
         let fleet = &self.fleet;
         self.view.catalog = fleet.index().catalog().clone();
+        let other_deletions_changed = fleet.view().other_deletions != self.view.other_deletions;
         fleet.view.store(Arc::new(self.view.clone()));
         // The view goes first, because the source uses it to carry out the plan.
         if (changed.catalog || !self.view.ready) && *self.plan_tx.borrow() != self.plan {
@@ -395,9 +405,9 @@ impl Engine {
         changed.trees.iter().chain(&changed.workloads).for_each(|id| signals.wake_tree(id));
         let topics = [
             (&signals.coverage, false),
-            (&signals.clusters, !changed.trees.is_empty()),
+            (&signals.clusters, !changed.trees.is_empty() || other_deletions_changed),
             (&signals.deletions, changed.deletions),
-            (&signals.providers, changed.providers || changed.deletions),
+            (&signals.providers, changed.providers || changed.deletions || changed.blockers),
         ];
         for (changed_tx, _) in topics.into_iter().filter(|(_, on_topic)| *on_topic || changed.catalog) {
             changed_tx.send_replace(());
@@ -412,6 +422,8 @@ struct Changed {
     /// The trees with a new workload finding, which only their own streams show.
     workloads: Vec<TreeId>,
     deletions: bool,
+    /// Those of a change.
+    blockers: bool,
     providers: bool,
     catalog: bool,
 }

@@ -2,14 +2,16 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use super::{Code, Paging, Result, View};
+use super::{ClustersRequest, Code, DeletionsRequest, LeftoversRequest, Result, View};
 use crate::domain::{
-    answer::{
-        Cluster, CommonCause, Deletion, DeletionState, Leftovers, Page, Provider, Verdict, common_causes,
-    },
+    answer::{Blocked, Cluster, CommonCause, Deletion, Leftovers, Page, Provider, common_causes},
     object::{CLUSTER, DEPLOYMENT, Selector, Text},
-    store::{GapReason, Lookup, Scope},
+    store::{GapReason, Lookup, Scope, TreeId},
 };
+
+/// How the gap for a Cluster whose absence is not believed yet ends.
+pub const POSSIBLE_LEFTOVERS: &str =
+    "it is not there, and we cannot tell yet whether the objects that name it are left behind";
 
 /// The namespaces that an answer may cover.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,21 +33,6 @@ impl Visible {
     }
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct ClusterFilter {
-    pub namespace: Option<Text>,
-    pub label_selector: Option<String>,
-    pub deleting: Option<bool>,
-    pub health: Option<Verdict>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct DeletionFilter {
-    pub namespace: Option<Text>,
-    pub cluster: Option<String>,
-    pub state: Option<DeletionState>,
-}
-
 impl View {
     /// Fails if the list of deletions could be incomplete because Clusters are not listed.
     /// The exception is a dump of members alone, which shows the deletions that it has.
@@ -59,62 +46,104 @@ impl View {
         }
     }
 
-    pub fn clusters(
-        &self,
-        filter: &ClusterFilter,
-        paging: &Paging,
-        visible: &Visible,
-    ) -> Result<Page<Cluster>> {
-        let namespace = filter.namespace.as_ref();
-        let selector = filter.label_selector.as_deref().unwrap_or_default().parse::<Selector>();
+    pub fn clusters(&self, request: &ClustersRequest, visible: &Visible) -> Result<Page<Cluster>> {
+        let ClustersRequest {
+            namespace,
+            label_selector,
+            deleting,
+            health,
+            status,
+            ready,
+            reconciling,
+            first,
+            after,
+        } = request;
+        let selector = label_selector.as_deref().unwrap_or_default().parse::<Selector>();
         let selector =
             selector.map_err(|error| Code::BadRequest.because(format!("labelSelector: {error}")))?;
-        self.require_listed(&CLUSTER, namespace, None, false)?;
+        self.require_listed(&CLUSTER, namespace.as_ref(), None, false)?;
+        let has_labels = |cluster: &Cluster| {
+            cluster
+                .tree
+                .as_ref()
+                .and_then(|tree| tree.cluster())
+                .is_some_and(|it| selector.matches(&it.labels))
+        };
         let matches = |cluster: &Cluster| {
-            filter.deleting.is_none_or(|deleting| deleting == cluster.deleting.is_some())
-                && filter.health.is_none_or(|health| health == cluster.health.verdict)
-                && (selector.is_empty()
-                    || cluster
-                        .tree
-                        .as_ref()
-                        .and_then(|tree| tree.cluster())
-                        .is_some_and(|it| selector.matches(&it.labels)))
+            deleting.is_none_or(|deleting| deleting == cluster.deleting.is_some())
+                && reconciling.is_none_or(|reconciling| reconciling == cluster.reconciling.is_some())
+                && ready.is_none_or(|ready| ready == (cluster.ready == Some(true)))
+                && health.is_none_or(|health| health == cluster.health.verdict)
+                && status.as_ref().is_none_or(|statuses| statuses.contains(&cluster.status))
+                && (selector.is_empty() || has_labels(cluster))
         };
-        let filters = filter.deleting.is_some() || filter.health.is_some() || !selector.is_empty();
-        self.page(&self.clusters, namespace, visible, filters.then_some(matches), paging)
+        let has_flag = deleting.or(*reconciling).or(*ready).is_some();
+        let filters = has_flag || health.is_some() || status.is_some() || !selector.is_empty();
+        self.page(
+            &self.clusters,
+            namespace.as_ref(),
+            visible,
+            filters.then_some(matches),
+            *first,
+            after.as_ref(),
+        )
     }
 
-    pub fn deletions(
-        &self,
-        filter: &DeletionFilter,
-        paging: &Paging,
-        visible: &Visible,
-    ) -> Result<Page<Deletion>> {
-        let namespace = filter.namespace.as_ref();
-        self.require_deletions(namespace)?;
+    pub fn deletions(&self, request: &DeletionsRequest, visible: &Visible) -> Result<Page<Deletion>> {
+        let DeletionsRequest { namespace, cluster, state, first, after } = request;
+        self.require_deletions(namespace.as_ref())?;
         let matches = |deletion: &Deletion| {
-            filter.state.is_none_or(|state| state == deletion.state)
-                && (filter.cluster.is_none() || filter.cluster == deletion.cluster)
+            state.is_none_or(|state| state == deletion.state)
+                && (cluster.is_none() || *cluster == deletion.cluster)
         };
-        let filters = filter.state.is_some() || filter.cluster.is_some();
-        self.page(&self.deletions, namespace, visible, filters.then_some(matches), paging)
+        let filters = state.is_some() || cluster.is_some();
+        self.page(
+            &self.deletions,
+            namespace.as_ref(),
+            visible,
+            filters.then_some(matches),
+            *first,
+            after.as_ref(),
+        )
     }
 
-    pub fn leftovers(
+    pub fn leftovers(&self, request: &LeftoversRequest, visible: &Visible) -> Result<Page<Leftovers>> {
+        let (namespace, cluster) = (request.namespace.as_ref(), request.cluster.as_deref());
+        self.require_listed(&CLUSTER, namespace, cluster.map(Text::from).as_ref(), false)?;
+        let matches = cluster.map(|cluster| move |leftovers: &Leftovers| leftovers.cluster == cluster);
+        let mut page =
+            self.page(&self.leftovers, namespace, visible, matches, request.first, request.after.as_ref())?;
+        page.gaps.extend(self.possible_leftovers(namespace, cluster, visible));
+        Ok(page)
+    }
+
+    /// A gap for each Cluster whose absence is not believed yet, while it has members.
+    pub(super) fn possible_leftovers(
         &self,
         namespace: Option<&Text>,
         cluster: Option<&str>,
-        paging: &Paging,
         visible: &Visible,
-    ) -> Result<Page<Leftovers>> {
-        self.require_listed(&CLUSTER, namespace, cluster.map(Text::from).as_ref(), false)?;
-        let matches = cluster.map(|cluster| move |leftovers: &Leftovers| leftovers.cluster == cluster);
-        self.page(&self.leftovers, namespace, visible, matches, paging)
+    ) -> Vec<String> {
+        let ids = Self::within(&self.possible_leftovers, namespace, visible).map(|(id, ())| id);
+        let chosen = ids.filter(|id| cluster.is_none() || cluster == id.cluster.as_deref());
+        chosen
+            .filter_map(TreeId::cluster_ref)
+            .map(|id| format!("{}: {POSSIBLE_LEFTOVERS}", id.qualified()))
+            .collect()
+    }
+
+    /// The blockers of every visible deletion and change.
+    pub fn blocked<'a>(
+        &'a self,
+        namespace: Option<&'a Text>,
+        visible: &'a Visible,
+    ) -> impl Iterator<Item = Blocked<'a>> {
+        Self::within(&self.reports, namespace, visible).flat_map(|(_, published)| published.report.blocked())
     }
 
     pub fn common_causes(&self, namespace: Option<&Text>, visible: &Visible) -> Result<Vec<CommonCause>> {
         self.require_deletions(namespace)?;
-        Ok(common_causes(Self::within(&self.deletions, namespace, visible).map(|(_, deletion)| &**deletion)))
+        Ok(common_causes(self.blocked(namespace, visible)))
     }
 
     /// Every deletion, for metrics.
@@ -122,20 +151,25 @@ impl View {
         self.deletions.values()
     }
 
-    /// Every provider, with the visible deletions that it holds up.
+    /// Every Cluster, for metrics.
+    pub fn all_clusters(&self) -> impl Iterator<Item = &Arc<Cluster>> {
+        self.clusters.values()
+    }
+
+    /// Every provider, with the visible deletions and Clusters that it holds up.
     pub fn providers(&self, visible: &Visible) -> Result<Vec<Provider>> {
         self.require_ready()?;
         if self.providers.is_empty() {
             self.require_listed(&DEPLOYMENT, None, None, false)?;
             self.require_listed(&CLUSTER, None, None, false)?;
         }
+        let by_outages: Vec<_> =
+            self.blocked(None, visible).filter(|it| it.blocker.provider.is_some()).collect();
         let mut providers = Vec::clone(&self.providers);
         for provider in providers.iter_mut() {
-            let holds = |deletion: &Deletion| {
-                deletion.blockers.iter().any(|blocker| blocker.provider.as_ref() == Some(&provider.name))
-            };
-            let held = Self::within(&self.deletions, None, visible).filter(|(_, deletion)| holds(deletion));
-            provider.blocked_deletions = held.map(|(_, deletion)| deletion.target.clone()).collect();
+            let is_its = |it: &Blocked| it.blocker.provider.as_ref() == Some(&provider.name);
+            let held: Vec<_> = by_outages.iter().copied().filter(is_its).collect();
+            (provider.blocked_deletions, provider.blocked_clusters) = Blocked::targets(&held);
         }
         Ok(providers)
     }

@@ -70,16 +70,19 @@ impl View {
 impl Fleet {
     /// The reference for a kind as a user typed it, a namespace and a name. The object need not exist.
     pub fn identify(&self, kind: &str, namespace: &Text, name: &Text) -> Result<ObjectRef> {
-        let ids: Vec<_> = self
-            .kinds_named(kind)?
-            .iter()
-            .map(|kind| kind.named(Some(namespace.clone()), name.clone()))
-            .collect();
+        let kinds = self.kinds_named(kind)?;
         let index = self.index();
+        // Refused by kind, so that access to one namespace does not tell which cluster-scoped objects exist.
+        let namespaced =
+            kinds.iter().filter(|kind| index.crd_spec(kind).is_none_or(|spec| spec.is_namespaced()));
+        let ids: Vec<_> = namespaced.map(|kind| kind.named(Some(namespace.clone()), name.clone())).collect();
         let any_exists = ids.iter().any(|id| index.get(id).is_some());
         let candidates = ids.into_iter().filter(|id| !any_exists || index.get(id).is_some());
         let id = only(candidates, |id| id.group_kind().to_string(), "write the kind as kind.group")?;
-        Ok(id.expect("there is at least one kind"))
+        id.ok_or_else(|| {
+            Code::BadRequest
+                .because(format!("{} is cluster-scoped, so no cluster has one as a member", kinds[0]))
+        })
     }
 
     pub(super) fn kinds_named(&self, name: &str) -> Result<Vec<GroupKind>> {

@@ -18,12 +18,6 @@ use crate::domain::{
 const DEFAULT_PAGE_SIZE: usize = 100;
 pub const MAX_PAGE_SIZE: usize = 1000;
 
-#[derive(Clone, Debug, Default)]
-pub struct Paging {
-    pub first: Option<i32>,
-    pub after: Option<String>,
-}
-
 /// A key that sorts by namespace first.
 pub(super) trait Key: Ord + Clone {
     fn namespace(&self) -> Option<&Text>;
@@ -94,9 +88,10 @@ impl View {
         namespace: Option<&Text>,
         visible: &Visible,
         filter: Option<impl Fn(&T) -> bool>,
-        paging: &Paging,
+        first: Option<i32>,
+        after: Option<&String>,
     ) -> Result<Page<T>> {
-        let size = paging.first.map_or(Some(DEFAULT_PAGE_SIZE), |first| {
+        let size = first.map_or(Some(DEFAULT_PAGE_SIZE), |first| {
             usize::try_from(first).ok().filter(|&size| size <= MAX_PAGE_SIZE)
         });
         let size =
@@ -107,8 +102,7 @@ impl View {
                 .map_err(|_| Code::BadRequest.because("after must be the endCursor of an earlier page"))
         };
         let matches = |(_, value): &(&K, &Arc<T>)| filter.as_ref().is_none_or(|filter| filter(value));
-        let mut rest = Self::after(map, paging.after.as_ref().map(decode).transpose()?, namespace, visible)
-            .filter(matches);
+        let mut rest = Self::after(map, after.map(decode).transpose()?, namespace, visible).filter(matches);
         let entries: Vec<_> = rest.by_ref().take(size).collect();
         let is_whole_map = filter.is_none() && namespace.is_none() && *visible == Visible::All;
         Ok(Page {

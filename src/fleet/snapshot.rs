@@ -60,6 +60,7 @@ impl Fleet {
             Class::Deployment => is_here(object) || is_installed(&index, object),
             Class::Installation | Class::Webhooks | Class::EndpointSlice => true,
             Class::Secret => is_here(object),
+            Class::Namespace => object.is_deleting() && namespace.is_none_or(|it| *it == object.id.name),
             _ => false,
         };
         let mut roots: Vec<&Object> = index.objects().map(|object| &**object).filter(is_shared).collect();

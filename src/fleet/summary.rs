@@ -1,10 +1,13 @@
-//! Counts the Clusters and deletions that a caller may see.
+//! Counts the Clusters, changes and deletions that a caller may see.
 
 use super::{Result, View, Visible};
 use crate::domain::{
-    answer::{DeletionState, HealthCounts, StateCounts, Summary, Verdict},
+    answer::{OtherDeletion, Summary},
     object::{CLUSTER, Text},
 };
+
+/// Keeps a summary small while many Namespaces are deleted at once.
+const OTHER_DELETIONS: usize = 100;
 
 impl View {
     pub fn summary(&self, namespace: Option<&Text>, visible: &Visible) -> Result<Summary> {
@@ -16,31 +19,30 @@ impl View {
     }
 
     fn count(&self, namespace: Option<&Text>, visible: &Visible) -> Summary {
-        let (mut clusters, mut deletions) = (HealthCounts::default(), StateCounts::default());
-        for (_, cluster) in Self::within(&self.clusters, namespace, visible) {
-            clusters.total += 1;
-            *match cluster.health.verdict {
-                Verdict::Fine => &mut clusters.fine,
-                Verdict::Busy => &mut clusters.busy,
-                Verdict::Problem => &mut clusters.problem,
-                Verdict::Unknown => &mut clusters.unknown,
-            } += 1;
-        }
-        for (_, deletion) in Self::within(&self.deletions, namespace, visible) {
-            deletions.total += 1;
-            *match deletion.state {
-                DeletionState::Progressing => &mut deletions.progressing,
-                DeletionState::Waiting => &mut deletions.waiting,
-                DeletionState::Stuck => &mut deletions.stuck,
-                DeletionState::Unknown => &mut deletions.unknown,
-            } += 1;
-        }
-        Summary {
-            clusters,
-            deletions,
+        let mut summary = Summary {
+            other_deletions: self.other_deletions(namespace, visible),
             leftovers: Self::within(&self.leftovers, namespace, visible).count(),
             stale_since: self.stale_since(namespace, visible),
-            gaps: self.gaps(namespace, visible),
+            gaps: [self.gaps(namespace, visible), self.possible_leftovers(namespace, None, visible)].concat(),
+            ..Summary::default()
+        };
+        for (_, cluster) in Self::within(&self.clusters, namespace, visible) {
+            summary.clusters.add(cluster.health.verdict);
+            summary.statuses.add(cluster.status);
+            if let Some(change) = &cluster.reconciling {
+                summary.reconciliations.add(change.state.into());
+            }
         }
+        for (_, deletion) in Self::within(&self.deletions, namespace, visible) {
+            summary.deletions.add(deletion.state);
+        }
+        summary
+    }
+
+    fn other_deletions(&self, namespace: Option<&Text>, visible: &Visible) -> Vec<OtherDeletion> {
+        let mut shown: Vec<_> =
+            self.other_deletions.values().filter(|it| visible.covers(namespace, it.namespace())).collect();
+        shown.sort_by_key(|it| it.since);
+        shown.into_iter().take(OTHER_DELETIONS).map(|it| OtherDeletion::clone(it)).collect()
     }
 }

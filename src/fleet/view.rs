@@ -12,7 +12,7 @@ use super::{
     Code, LiveRead, Resource, Result, kind_users::KindUsers, stuck_times::StuckTimes, workloads::Findings,
 };
 use crate::domain::{
-    answer::{Cluster, Deletion, Leftovers, Provider, Summary},
+    answer::{Cluster, Deletion, Leftovers, OtherDeletion, Provider, Summary},
     diagnosis::{Absence, Report},
     object::{CLUSTER, CRD, GroupKind, ObjectRef, Text},
     store::{Catalog, Gap, GapReason, Lookup, Scope, TreeId},
@@ -51,6 +51,9 @@ pub struct View {
     /// By target and cluster, since two clusters can refer to one object.
     pub(super) deletions: OrdMap<(ObjectRef, Text), Arc<Deletion>>,
     pub(super) leftovers: OrdMap<TreeId, Arc<Leftovers>>,
+    /// The trees whose Cluster's absence is not believed yet.
+    pub(super) possible_leftovers: OrdMap<TreeId, ()>,
+    pub(super) other_deletions: OrdMap<ObjectRef, Arc<OtherDeletion>>,
     pub(super) providers: Arc<Vec<Provider>>,
     pub(super) malformed: OrdMap<ObjectRef, Text>,
     pub(super) live_read: Option<LiveRead>,
@@ -71,6 +74,8 @@ impl View {
             cluster_names: OrdSet::new(),
             deletions: OrdMap::new(),
             leftovers: OrdMap::new(),
+            possible_leftovers: OrdMap::new(),
+            other_deletions: OrdMap::new(),
             providers: Arc::default(),
             malformed: OrdMap::new(),
             live_read: None,
@@ -99,6 +104,7 @@ impl View {
         }
         set(&mut self.clusters, id, cluster);
         set(&mut self.leftovers, id, next.and_then(|report| report.leftovers.clone()));
+        set(&mut self.possible_leftovers, id, next.filter(|report| report.may_have_leftovers).map(drop));
         set(&mut self.reports, id, published.map(Arc::new));
         self.drop_outdated_workloads(id);
     }

@@ -159,6 +159,7 @@ impl Waiter {
             never_seen: self.request.uid.is_none(),
             message,
             deleting: None,
+            reconciling: None,
             blockers: Vec::new(),
             condition: None,
             leftovers: Vec::new(),

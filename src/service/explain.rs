@@ -18,7 +18,7 @@ use crate::{
         answer::{Cluster, Leftovers, ObjectStatus, Page},
         object::{CLUSTER, Text},
     },
-    fleet::Result,
+    fleet::{Code, POSSIBLE_LEFTOVERS, Result},
 };
 
 /// What a name refers to. At most one field is set.
@@ -34,6 +34,10 @@ pub struct Explanation {
     pub leftovers: Option<Page<Leftovers>>,
     /// Set if there is no such Cluster, and we cannot tell whether one left objects behind. It says why.
     pub doubt: Option<String>,
+    /// The doubt is about objects that are there, and will be settled in seconds.
+    #[serde(skip)]
+    #[graphql(skip)]
+    is_unsettled: bool,
 }
 
 /// Refers to the schema that the list of leftovers has. The library would generate a second one.
@@ -51,6 +55,9 @@ impl Explanation {
     pub fn or_not_found(self, request: &ObjectRequest) -> Result<Self> {
         if self.cluster.is_some() || self.member.is_some() || self.leftovers.is_some() {
             return Ok(self);
+        }
+        if let Some(doubt) = self.doubt.as_ref().filter(|_| self.is_unsettled) {
+            return Err(Code::CannotTell.because(format!("{doubt}; try again in a few seconds")));
         }
         let mut error = request.not_found();
         if let Some(doubt) = self.doubt {
@@ -88,7 +95,9 @@ impl Session {
         match self.leftovers(request).await {
             Ok(page) if page.items.is_empty() => {
                 let stale = page.stale_since.map(|since| format!("the data stopped updating at {since:.0}"));
-                explanation.doubt = page.gaps.into_iter().next().or(stale);
+                let unsettled = page.gaps.iter().find(|gap| gap.ends_with(POSSIBLE_LEFTOVERS));
+                explanation.is_unsettled = unsettled.is_some();
+                explanation.doubt = unsettled.or(page.gaps.first()).cloned().or(stale);
             }
             Ok(page) => explanation.leftovers = Some(page),
             Err(error) => explanation.doubt = Some(error.message),

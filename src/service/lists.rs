@@ -7,68 +7,11 @@ use utoipa::IntoParams;
 use super::{Session, limits, permission::Permission};
 use crate::{
     domain::{
-        answer::{
-            Cluster, CommonCause, Deletion, DeletionState, KindCoverage, Leftovers, Page, Provider, Summary,
-            Verdict,
-        },
+        answer::{Cluster, CommonCause, Deletion, KindCoverage, Leftovers, Page, Provider, Summary},
         object::Text,
     },
-    fleet::{ClusterFilter, Code, DeletionFilter, Paging, Result, Visible},
+    fleet::{ClustersRequest, Code, DeletionsRequest, LeftoversRequest, Result, Visible},
 };
-
-#[derive(Clone, Debug, Serialize, Deserialize, IntoParams)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct ClustersRequest {
-    /// Only this namespace.
-    #[param(value_type = Option<String>)]
-    pub namespace: Option<Text>,
-    /// As kubectl's --selector, on the Clusters' labels.
-    pub label_selector: Option<String>,
-    /// Only those that are being deleted, or only those that are not.
-    pub deleting: Option<bool>,
-    /// Only those with this health.
-    pub health: Option<Verdict>,
-    /// The page size.
-    #[param(minimum = 0, maximum = 1000, default = 100)]
-    pub first: Option<i32>,
-    /// The endCursor of the previous page.
-    pub after: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, IntoParams)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct DeletionsRequest {
-    /// Only this namespace.
-    #[param(value_type = Option<String>)]
-    pub namespace: Option<Text>,
-    /// Only those of Clusters with this name, and of their members.
-    pub cluster: Option<String>,
-    /// Only those in this state.
-    pub state: Option<DeletionState>,
-    /// The page size.
-    #[param(minimum = 0, maximum = 1000, default = 100)]
-    pub first: Option<i32>,
-    /// The endCursor of the previous page.
-    pub after: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, IntoParams)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct LeftoversRequest {
-    /// Only this namespace.
-    #[param(value_type = Option<String>)]
-    pub namespace: Option<Text>,
-    /// Only what Clusters with this name have left.
-    pub cluster: Option<String>,
-    /// The page size.
-    #[param(minimum = 0, maximum = 1000, default = 100)]
-    pub first: Option<i32>,
-    /// The endCursor of the previous page.
-    pub after: Option<String>,
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize, IntoParams)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -93,28 +36,22 @@ pub struct SnapshotRequest {
 
 impl Session {
     pub async fn clusters(&self, request: ClustersRequest) -> Result<Page<Cluster>> {
-        let ClustersRequest { namespace, label_selector, deleting, health, first, after } = request;
-        if label_selector.as_ref().is_some_and(|selector| selector.len() > limits::VALUE_BYTES) {
+        if request.label_selector.as_ref().is_some_and(|selector| selector.len() > limits::VALUE_BYTES) {
             let message = format!("the labelSelector is longer than {} bytes", limits::VALUE_BYTES);
             return Err(Code::BadRequest.because(message));
         }
-        let visible = self.visible(namespace.as_ref()).await?;
-        let filter = ClusterFilter { namespace, label_selector, deleting, health };
-        self.service.fleet.view().clusters(&filter, &Paging { first, after }, &visible)
+        let visible = self.visible(request.namespace.as_ref()).await?;
+        self.service.fleet.view().clusters(&request, &visible)
     }
 
     pub async fn deletions(&self, request: DeletionsRequest) -> Result<Page<Deletion>> {
-        let DeletionsRequest { namespace, cluster, state, first, after } = request;
-        let visible = self.visible(namespace.as_ref()).await?;
-        let filter = DeletionFilter { namespace, cluster, state };
-        self.service.fleet.view().deletions(&filter, &Paging { first, after }, &visible)
+        let visible = self.visible(request.namespace.as_ref()).await?;
+        self.service.fleet.view().deletions(&request, &visible)
     }
 
     pub async fn leftovers(&self, request: LeftoversRequest) -> Result<Page<Leftovers>> {
-        let LeftoversRequest { namespace, cluster, first, after } = request;
-        let visible = self.visible(namespace.as_ref()).await?;
-        let paging = Paging { first, after };
-        self.service.fleet.view().leftovers(namespace.as_ref(), cluster.as_deref(), &paging, &visible)
+        let visible = self.visible(request.namespace.as_ref()).await?;
+        self.service.fleet.view().leftovers(&request, &visible)
     }
 
     pub async fn common_causes(&self, request: NamespaceRequest) -> Result<Vec<CommonCause>> {

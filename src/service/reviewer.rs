@@ -118,7 +118,15 @@ impl Reviewer {
         };
         let review = SubjectAccessReview { spec, ..SubjectAccessReview::default() };
         let review = self.ask(Api::all(self.client.clone()).create(&PostParams::default(), &review)).await?;
-        Ok(review.status.is_some_and(|status| status.allowed))
+        let status = review.status.unwrap_or_default();
+        // An authorizer that failed might have allowed it. Its error can name other users' roles, so it is only logged.
+        let is_undecided = !status.allowed && status.denied != Some(true);
+        if let Some(error) = status.evaluation_error.filter(|error| is_undecided && !error.is_empty()) {
+            tracing::warn!(%error, "an access review could not be evaluated");
+            return Err(Code::CannotTell
+                .because("cannot check your access: one of the API server's authorizers fails"));
+        }
+        Ok(status.allowed)
     }
 
     /// The library's error is not passed on, since it could quote the review and with it the token.

@@ -75,24 +75,31 @@ impl Session {
     pub(super) async fn require(&self, permission: Permission) -> Result<Permission> {
         permission.check_names()?;
         // Whoever may list a namespace's Clusters sees each of them anyway.
-        if let Permission::GetCluster { namespace, .. } = &permission
-            && self.may(&Permission::ListClusters(Some(namespace.clone()))).await?
-        {
+        let wider = match &permission {
+            Permission::GetCluster { namespace, .. } => {
+                self.may(&Permission::ListClusters(Some(namespace.clone()))).await
+            }
+            _ => Ok(false),
+        };
+        if wider == Ok(true) || self.may(&permission).await? {
             return Ok(permission);
         }
-        if self.may(&permission).await? { Ok(permission) } else { Err(permission.refusal()) }
+        // A review that failed matters only now that no other has allowed it.
+        Err(wider.err().unwrap_or_else(|| permission.refusal()))
     }
 
     /// The namespaces that a list may cover. A caller who may list none is refused.
     pub(super) async fn visible(&self, namespace: Option<&Text>) -> Result<Visible> {
         namespace.map(|namespace| check_name("namespace", namespace)).transpose()?;
-        if self.may(&Permission::ListClusters(None)).await? {
+        let everywhere = self.may(&Permission::ListClusters(None)).await;
+        if everywhere == Ok(true) {
             return Ok(Visible::All);
         }
         if let Some(namespace) = namespace {
             self.require(Permission::ListClusters(Some(namespace.clone()))).await?;
             return Ok(Visible::Only([namespace.clone()].into()));
         }
+        everywhere?;
         let view = self.service.fleet.view();
         view.require_ready()?;
         let checks = futures::stream::iter(view.namespaces().cloned().collect::<Vec<_>>()).map(
@@ -122,12 +129,16 @@ impl Session {
         check_name("name", name)?;
         let fleet = &self.service.fleet;
         let in_namespace = Permission::ListClusters(Some(namespace.clone()));
-        if self.may(&in_namespace).await? {
+        in_namespace.check_names()?;
+        let may_list = self.may(&in_namespace).await;
+        if may_list == Ok(true) {
             return Ok((fleet.identify(kind, namespace, name)?, Grant::Permission(in_namespace)));
         }
         fleet.view().require_ready()?;
-        let refusal =
-            || Code::Forbidden.because(format!("{}, or to get its Cluster", in_namespace.refusal()));
+        let refusal = || match &may_list {
+            Ok(_) => Code::Forbidden.because(format!("{}, or to get its Cluster", in_namespace.refusal())),
+            Err(failed_review) => failed_review.clone(),
+        };
         let id = fleet.identify(kind, namespace, name).map_err(|_| refusal())?;
         if id.is(&CLUSTER) {
             let get = Permission::GetCluster { namespace: namespace.clone(), name: name.clone() };

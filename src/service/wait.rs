@@ -23,7 +23,7 @@ const DEFAULT_TIMEOUT: &str = "30m";
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct WaitOptions {
-    /// deleted, or condition=TYPE[=STATUS].
+    /// deleted, ready (Clusters only), or condition=TYPE[=STATUS].
     #[serde(rename = "for")]
     #[arg(long = "for", value_name = "GOAL", default_value = DEFAULT_GOAL)]
     #[param(default = json!(DEFAULT_GOAL))]
@@ -32,7 +32,7 @@ pub struct WaitOptions {
     #[arg(long, value_name = "DURATION", default_value = DEFAULT_TIMEOUT)]
     #[param(default = json!(DEFAULT_TIMEOUT), example = "5s")]
     pub timeout: String,
-    /// Stop once the deletion has been stuck for 30 seconds.
+    /// Stop once a blocker has been stuck for 30 seconds.
     #[arg(long)]
     pub fail_when_stuck: bool,
     /// After a Cluster is gone, also wait for what has outlived it.

@@ -100,7 +100,7 @@ fn mismatches(name: &str) -> Vec<String> {
         compare("missing details", absent(&expected.details, &serde_json::to_string(deletion).unwrap()), &[]);
     }
     if let Some(expected) = &expectation.leftovers {
-        let leftovers = fleet.view().leftovers(None, None, &ALL, &Visible::All).unwrap().items;
+        let leftovers = fleet.view().leftovers(&Default::default(), &Visible::All).unwrap().items;
         let objects = leftovers.iter().flat_map(|it| &it.objects);
         compare(
             "leftovers",

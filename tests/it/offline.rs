@@ -8,13 +8,13 @@ use capi_status::{
         diagnosis::members,
         object::decode::Decoder,
     },
-    fleet::{ClusterFilter, DeletionFilter, Engine, Fleet, Paging, Visible},
+    fleet::{ClustersRequest, DeletionsRequest, Engine, Fleet, Visible},
     source::files::{self, Dump},
 };
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-pub const ALL: Paging = Paging { first: Some(1000), after: None };
+const ALL: Option<i32> = Some(1000);
 
 pub fn dump(objects: &[Value]) -> Dump {
     let mut dump = Dump::default();
@@ -30,11 +30,15 @@ pub fn diagnose(objects: &[Value], now: Option<Timestamp>) -> Engine {
 }
 
 pub fn deletions(fleet: &Fleet) -> Vec<Arc<Deletion>> {
-    fleet.view().deletions(&DeletionFilter::default(), &ALL, &Visible::All).unwrap().items
+    fleet
+        .view()
+        .deletions(&DeletionsRequest { first: ALL, ..Default::default() }, &Visible::All)
+        .unwrap()
+        .items
 }
 
 pub fn clusters(fleet: &Fleet) -> Vec<Arc<Cluster>> {
-    fleet.view().clusters(&ClusterFilter::default(), &ALL, &Visible::All).unwrap().items
+    fleet.view().clusters(&ClustersRequest { first: ALL, ..Default::default() }, &Visible::All).unwrap().items
 }
 
 /// The only Cluster, if it exists yet.
@@ -51,7 +55,7 @@ pub fn answers(fleet: &Fleet) -> Value {
         "trees": clusters.iter().map(|cluster| cluster.tree.as_ref().map(listed)).collect::<Vec<_>>(),
         "clusters": clusters,
         "deletions": deletions(fleet),
-        "leftovers": view.leftovers(None, None, &ALL, &Visible::All).unwrap().items,
+        "leftovers": view.leftovers(&Default::default(), &Visible::All).unwrap().items,
         "providers": view.providers(&Visible::All).ok(),
     })
 }

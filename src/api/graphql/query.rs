@@ -8,8 +8,8 @@ use super::{Result, charge, session};
 use crate::{
     domain::{
         answer::{
-            Cluster, CommonCause, Deletion, DeletionState, KindCoverage, Leftovers, ObjectStatus, Page,
-            Provider, Summary, Verdict,
+            Cluster, ClusterStatus, CommonCause, Deletion, DeletionState, KindCoverage, Leftovers,
+            ObjectStatus, Page, Provider, Summary, Verdict,
         },
         object::Text,
     },
@@ -32,7 +32,7 @@ fn charged<T: OutputType>(context: &Context, page: Page<T>) -> Result<Page<T>> {
     charge(context, page.items.len()).map(|()| page)
 }
 
-/// Questions about Cluster API clusters and their deletions. An error's extensions.code says why there is no answer.
+/// Questions about Cluster API clusters, their changes and their deletions. An error's extensions.code says why there is no answer.
 #[Object]
 impl Query {
     /// One Cluster. Null if it does not exist; an error if we cannot tell. You may leave out the name or the namespace if only one Cluster matches; otherwise the error lists the matches.
@@ -57,11 +57,25 @@ impl Query {
             bool,
         >,
         #[graphql(desc = "Only those with this health.")] health: Option<Verdict>,
+        #[graphql(desc = "Only those with one of these statuses.")] status: Option<Vec<ClusterStatus>>,
+        #[graphql(desc = "Only those that are known to be ready, or only the others.")] ready: Option<bool>,
+        #[graphql(desc = "Only those with a change under way, or only those without.")] reconciling: Option<
+            bool,
+        >,
         #[graphql(desc = "The page size: 100 if left out, at most 1000.")] first: Option<i32>,
         #[graphql(desc = "The endCursor of the previous page.")] after: Option<String>,
     ) -> Result<Page<Cluster>> {
-        let request =
-            ClustersRequest { namespace: text(namespace), label_selector, deleting, health, first, after };
+        let request = ClustersRequest {
+            namespace: text(namespace),
+            label_selector,
+            deleting,
+            health,
+            status,
+            ready,
+            reconciling,
+            first,
+            after,
+        };
         charged(context, session(context).clusters(request).await?)
     }
 
@@ -123,7 +137,7 @@ impl Query {
         charged(context, session(context).leftovers(request).await?)
     }
 
-    /// The blockers grouped by the controller, reference, finalizer, hook or error that they share. Those that hold up the most deletions come first.
+    /// The blockers of deletions and changes, grouped by what they share. Those that hold up the most come first.
     async fn common_causes(
         &self,
         context: &Context<'_>,
@@ -133,7 +147,7 @@ impl Query {
         charge(context, causes.len()).map(|()| causes)
     }
 
-    /// Clusters by health and deletions by state.
+    /// Clusters by health and by status, and deletions and changes by state.
     async fn summary(
         &self,
         context: &Context<'_>,

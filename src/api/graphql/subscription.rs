@@ -76,7 +76,7 @@ impl Subscription {
         resolved(session(context).watch_providers().await)
     }
 
-    /// Waits for a Cluster or any member to be gone, or to have a condition. The last message has the outcome.
+    /// Waits for a Cluster to be ready, or for it or any member to be gone or to have a condition. The last message has the outcome.
     #[expect(clippy::too_many_arguments, reason = "each is a GraphQL argument")]
     async fn wait(
         &self,
@@ -84,11 +84,10 @@ impl Subscription {
         #[graphql(default = "Cluster", desc = "As kubectl takes it.")] kind: String,
         #[graphql(desc = "Its name.")] name: String,
         #[graphql(desc = "Its namespace.")] namespace: String,
-        #[graphql(name = "for", desc = "deleted (the default), or condition=TYPE[=STATUS].")] goal: Option<
-            String,
-        >,
+        #[graphql(name = "for", desc = "deleted (the default), ready, or condition=TYPE[=STATUS].")]
+        goal: Option<String>,
         #[graphql(desc = "From 0s to 24h; 30m if left out.")] timeout: Option<String>,
-        #[graphql(default, desc = "End the wait once the deletion has been stuck for 30 seconds.")]
+        #[graphql(default, desc = "End the wait once a blocker has been stuck for 30 seconds.")]
         fail_when_stuck: bool,
         #[graphql(default, desc = "After a Cluster is gone, also wait for what has outlived it.")] leftovers: bool,
         #[graphql(

@@ -53,7 +53,7 @@ async fn find(
     session.cluster(Some(name), Some(namespace)).await?.ok_or_else(absent)
 }
 
-/// Get a Cluster, with its deletion's blockers
+/// Get a Cluster, with the blockers of its change or its deletion
 #[utoipa::path(get, path = "/api/v1/namespaces/{namespace}/clusters/{name}", tag = "Clusters", params(ClusterPath),
     responses((status = 200, description = "The Cluster.", body = Cluster)))]
 pub async fn find_cluster(

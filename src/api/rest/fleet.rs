@@ -33,7 +33,7 @@ pub async fn list_leftovers(
 
 /// Group the blockers by what they share
 #[utoipa::path(get, path = "/api/v1/common-causes", tag = "Fleet", params(NamespaceRequest),
-    responses((status = 200, description = "Those that hold up the most deletions come first.", body = List<CommonCause>)))]
+    responses((status = 200, description = "Those that hold up the most come first.", body = List<CommonCause>)))]
 pub async fn list_common_causes(
     session: Session,
     QueryString(request): QueryString<NamespaceRequest>,
@@ -58,7 +58,7 @@ pub async fn list_coverage(
     Ok(Json(List { items: session.coverage(request).await? }))
 }
 
-/// Count Clusters by health and deletions by state
+/// Count Clusters, changes and deletions
 #[utoipa::path(get, path = "/api/v1/summary", tag = "Fleet", params(NamespaceRequest),
     responses((status = 200, description = "The counts.", body = Summary)))]
 pub async fn find_summary(

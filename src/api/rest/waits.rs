@@ -17,10 +17,10 @@ use crate::{
 #[derive(IntoResponses)]
 #[expect(dead_code, reason = "it only describes the responses")]
 enum Outcomes {
-    /// The object is confirmed gone, or has the condition. With Accept: text/event-stream, an event for each change instead.
+    /// The object is confirmed gone, is ready, or has the condition. With Accept: text/event-stream, an event for each change instead.
     #[response(status = 200)]
     Met(WaitUpdate),
-    /// The deletion is stuck.
+    /// The deletion or the change is stuck.
     #[response(status = 409)]
     Stuck(WaitUpdate),
     /// The time is up.
@@ -31,7 +31,7 @@ enum Outcomes {
     CannotTell(WaitUpdate),
 }
 
-/// Wait for a Cluster to be gone, or to have a condition
+/// Wait for a Cluster to be gone, to be ready, or to have a condition
 ///
 /// Behind a proxy, keep the timeout under its idle limit, and retry with the uid.
 #[utoipa::path(

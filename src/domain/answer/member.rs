@@ -5,7 +5,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{condition::Condition, deletion::Deletion, drain::Drain, volumes::Volumes};
+use super::{
+    blocker::Blocker, condition::Condition, deletion::Deletion, drain::Drain, reconciliation::Gate,
+    volumes::Volumes,
+};
 use crate::domain::{object::ObjectRef, store::Role};
 
 /// One object in a cluster's tree.
@@ -65,6 +68,10 @@ pub struct ObjectStatus {
     pub member: Member,
     /// Its own deletion, even if that is part of a larger one. Null unless it is being deleted.
     pub deleting: Option<Deletion>,
+    /// The blockers of its Cluster's change that are this object or below it, or that stand for it.
+    pub change_blockers: Vec<Blocker>,
+    /// What its Cluster's change is working on, at this object or below it.
+    pub waiting_on: Vec<Gate>,
     /// When this data stopped updating. Null if it is current.
     pub stale_since: Option<Timestamp>,
 }

@@ -23,7 +23,7 @@ pub struct Page<T: OutputType> {
     pub total_count: usize,
     /// When this data stopped updating. Null if it is current.
     pub stale_since: Option<Timestamp>,
-    /// The kinds that we cannot read, and why. Unless this is empty, the list may lack entries.
+    /// The kinds that we cannot read and, for leftovers, what we cannot tell yet. Unless this is empty, the list may lack entries.
     pub gaps: Vec<String>,
     /// How to get the next page.
     pub page_info: PageInfo,

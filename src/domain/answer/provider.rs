@@ -35,6 +35,8 @@ pub struct Provider {
     pub deployments: Vec<ProviderDeployment>,
     /// The targets of the deletions that wait because its controller is unavailable.
     pub blocked_deletions: Vec<ObjectRef>,
+    /// The Clusters in which a deletion or a change waits because its controller is unavailable.
+    pub blocked_clusters: Vec<ObjectRef>,
 }
 
 /// One Deployment of a provider.

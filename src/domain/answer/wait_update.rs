@@ -1,11 +1,16 @@
 //! The state of a wait.
 
+use std::sync::Arc;
+
 use async_graphql::{Enum, ID, SimpleObject};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{blocker::Blocker, condition::Condition, deletion::Deletion, leftovers::Leftover};
+use super::{
+    blocker::Blocker, condition::Condition, deletion::Deletion, leftovers::Leftover,
+    reconciliation::Reconciliation,
+};
 use crate::domain::object::ObjectRef;
 
 /// The state of a wait.
@@ -25,7 +30,9 @@ pub struct WaitUpdate {
     pub message: String,
     /// Null unless the object is being deleted.
     pub deleting: Option<Deletion>,
-    /// What holds the object, or its leftovers, with remedies.
+    /// The change under way, with its progress. Null unless the wait is for a Cluster to be ready or to have a condition.
+    pub reconciling: Option<Arc<Reconciliation>>,
+    /// What holds the object, its change or its leftovers, with remedies.
     pub blockers: Vec<Blocker>,
     /// The condition that is waited for. Null if the object does not have it.
     pub condition: Option<Condition>,
@@ -41,12 +48,12 @@ pub struct WaitUpdate {
 pub enum WaitOutcome {
     /// The wait has not ended.
     Waiting,
-    /// The object is confirmed gone, or has the condition.
+    /// The object is confirmed gone, is ready, or has the condition.
     Met,
     /// The time is up.
     TimedOut,
     /// A blocker has been stuck for 30 seconds, and failWhenStuck was set.
     Stuck,
-    /// We cannot see the object, or it is gone and can no longer have the condition.
+    /// We cannot see the object, or it is being deleted or gone, and can no longer reach the goal.
     CannotTell,
 }

@@ -90,6 +90,7 @@ fn provider(index: &Index, name: &str, namespace: Option<Text>, mut parts: Parts
         installed_version: recorded_version.or_else(tag),
         deployments,
         blocked_deletions: Vec::new(),
+        blocked_clusters: Vec::new(),
     }
 }
 
