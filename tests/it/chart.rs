@@ -155,7 +155,7 @@ async fn alerts_name_only_series_that_exist() {
     let (objects, demo) = (render(&[EVERYTHING]).await, Service::start(&["--demo"]).await);
     let metrics = demo.get("/metrics").await.text;
     let alerts = &of_kind(&objects, "PrometheusRule").next().unwrap()["spec"]["groups"][0]["rules"];
-    assert_eq!(items(alerts).count(), 4);
+    assert_eq!(items(alerts).count(), 5);
     for expression in items(alerts).map(|alert| text(alert, "/expr")) {
         let (before, selector) = expression.split_once('{').unwrap();
         let (grouping, metric) = before.rsplit_once('(').unwrap();
