@@ -137,6 +137,13 @@ fn a_new_spec_is_overdue_from_when_it_was_written() {
 }
 
 #[test]
+fn a_scale_down_never_counts_more_machines_than_it_wants() {
+    let case = Case::settled()
+        .patch("Cluster", |spec| spec["topology"]["workers"]["machineDeployments"][0]["replicas"] = json!(1));
+    assert!(case.change_message().contains(": 1 of 1 Machine done"), "{}", case.change_message());
+}
+
+#[test]
 fn a_pause_blocks_only_an_object_that_has_to_act() {
     let paused = Case::settled().patch("Cluster", |spec| spec["paused"] = json!(true));
     assert_eq!((paused.standing(), &paused.cluster()["reconciling"]), ("UNKNOWN null".into(), &Value::Null));
@@ -265,6 +272,15 @@ fn a_control_plane_can_refuse_a_repair_or_repeat_it() {
         )
         .after(30);
     assert_eq!(refused.change_blockers(), ["Machine REMEDIATION_BLOCKED"]);
+
+    let external =
+        Case::settled().says("Machine", &name, "HealthCheckSucceeded", "False HasRemediateAnnotation").says(
+            "Machine",
+            &name,
+            "ExternallyRemediated",
+            "False RemediationTemplateNotFound Error retrieving remediation template",
+        );
+    assert_eq!(external.after(30).change_blockers(), ["Machine MISSING_REFERENCE"]);
 
     let retried = |count: u32| {
         let record =

@@ -121,7 +121,8 @@ impl PodGroup {
     /// The message gives no namespace, and budgets of one name in two namespaces can share a line.
     fn budgets(&self) -> impl Iterator<Item = DisruptionBudget> {
         let after = |marker| self.message.split_once(marker)?.1.split(' ').next();
-        let name = after("The disruption budget ").filter(|_| self.reason == PodReason::DisruptionBudget);
+        let name =
+            if self.reason == PodReason::DisruptionBudget { after("The disruption budget ") } else { None };
         self.pods.names.iter().filter_map(move |pod| {
             Some(DisruptionBudget {
                 name: name?.into(),

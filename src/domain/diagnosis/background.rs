@@ -22,7 +22,8 @@ impl<'a> DiagnosisContext<'a> {
         let object = &*entry.object;
         let mut evidence = Vec::new();
         let is_going = object.is_deleting() || self.deleting_ancestor(at).is_some();
-        evidence.extend(object.finalizers.iter().filter(|_| is_going).map(|finalizer| {
+        let finalizers = if is_going { &object.finalizers[..] } else { &[] };
+        evidence.extend(finalizers.iter().map(|finalizer| {
             let holder = match &finalizer.holder {
                 FinalizerHolder::OwnController => "its own controller",
                 FinalizerHolder::GarbageCollector => "the garbage collector",

@@ -39,8 +39,8 @@ pub fn blind_spots(
             add(&object.id, PAUSED);
         }
         let controller = context.controller(object);
-        if let Some(outage) =
-            controller.outage(object).filter(|_| !providers_down.contains(&controller.provider))
+        if let Some(outage) = controller.outage(object)
+            && !providers_down.contains(&controller.provider)
         {
             let state = if matches!(outage, Outage::Ignoring(..)) { "ignores it" } else { "is down" };
             add(&object.id, &format!("its controller {state}, so its conditions are frozen"));

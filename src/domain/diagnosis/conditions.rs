@@ -172,8 +172,10 @@ fn put(conditions: &mut Vec<Condition>, in_place_of: &str, condition: Condition)
 /// Whether a control plane has answered at least once.
 pub fn initialized(control_plane: &Object) -> Option<bool> {
     let is_kubeadm = control_plane.class == Class::KubeadmControlPlane;
-    let condition =
-        control_plane.standard("Initialized").or(control_plane.legacy("Available").filter(|_| is_kubeadm));
+    let condition = match control_plane.standard("Initialized") {
+        None if is_kubeadm => control_plane.legacy("Available"),
+        standard => standard,
+    };
     control_plane
         .parsed(facts::INITIALIZED)
         .or(condition.map(|condition| condition.is_true()))

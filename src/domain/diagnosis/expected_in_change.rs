@@ -50,7 +50,7 @@ pub fn is_expected_in_change(
 
 /// A single etcd member has no quorum from when a second is added until that one works, and likewise on the way back.
 fn has_one_settled_machine(context: &DiagnosisContext, control_plane: Position) -> bool {
-    let machines = context.tree.children(control_plane).filter(|&at| context.role(at) == Role::Machine);
+    let machines = context.tree.children_with(control_plane, Role::Machine);
     let states: Vec<_> = machines.map(|at| MachineState::of(context.object(at))).collect();
     states.len() == 2
         && states.iter().any(|state| matches!(state, MachineState::Starting | MachineState::Deleting))

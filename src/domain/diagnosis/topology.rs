@@ -38,7 +38,10 @@ impl<'a> WorkerList<'a> {
     }
 
     pub fn index_of(&self, object: &Object) -> Option<usize> {
-        let name = object.labels.get(self.label).filter(|_| object.id.is(self.kind))?;
+        if !object.id.is(self.kind) {
+            return None;
+        }
+        let name = object.labels.get(self.label)?;
         self.workers.iter().position(|worker| worker.name == *name)
     }
 }

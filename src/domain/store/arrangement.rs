@@ -35,6 +35,10 @@ impl<'a> Arrangement<'a> {
         self.members.first().filter(|first| first.class == Class::Cluster).map(|_| 0)
     }
 
+    fn control_plane(&self) -> Option<usize> {
+        self.by_id.get(self.members[self.cluster()?].link(LinkRole::ControlPlane)?).copied()
+    }
+
     pub fn parents_and_roles(&self) -> (Vec<Parent>, Vec<Option<Role>>) {
         let mut roles: Vec<_> = self.members.iter().map(|member| core_role(member.class)).collect();
         let mut referrers = vec![None; self.members.len()];
@@ -66,14 +70,10 @@ impl<'a> Arrangement<'a> {
         let machine = referrer.filter(|&referrer| self.members[referrer].class == Class::Machine);
         match machine.or(owner).or(referrer).or_else(|| self.adopter(object)) {
             Some(parent) => (Some(parent), Placement::Managed),
-            None => {
-                let control_plane =
-                    self.cluster().and_then(|at| self.members[at].link(LinkRole::ControlPlane));
-                let counter = control_plane
-                    .filter(|_| object.is_control_plane_machine())
-                    .and_then(|id| self.by_id.get(id));
-                (counter.copied().or(self.cluster()), Placement::Label)
+            None if object.is_control_plane_machine() => {
+                (self.control_plane().or(self.cluster()), Placement::Label)
             }
+            None => (self.cluster(), Placement::Label),
         }
     }
 

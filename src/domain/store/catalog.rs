@@ -76,7 +76,7 @@ impl Catalog {
     /// The reference without its namespace, if its kind is cluster-scoped.
     pub fn scoped(&self, id: &ObjectRef) -> ObjectRef {
         let namespaced = self.crd_spec(&id.group_kind()).is_none_or(CrdSpec::is_namespaced);
-        ObjectRef { namespace: id.namespace.clone().filter(|_| namespaced), ..id.clone() }
+        if namespaced { id.clone() } else { ObjectRef { namespace: None, ..id.clone() } }
     }
 
     /// The coverage of this scope, or of a wider one.
@@ -97,7 +97,8 @@ impl Catalog {
     pub fn stale_since(&self, matters: impl Fn(&Scope) -> bool) -> Option<Timestamp> {
         self.gaps
             .iter()
-            .filter_map(|(scope, coverage)| coverage.stale_since().filter(|_| matters(scope)))
+            .filter(|(scope, _)| matters(scope))
+            .filter_map(|(_, coverage)| coverage.stale_since())
             .min()
     }
 

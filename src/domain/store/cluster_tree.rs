@@ -132,6 +132,10 @@ impl ClusterTree {
         std::iter::successors(within(at.0 + 1), move |&child| within(self[child].end))
     }
 
+    pub fn children_with(&self, at: Position, role: Role) -> impl Iterator<Item = Position> {
+        self.children(at).filter(move |&child| self[child].role == role)
+    }
+
     /// Nearest first.
     pub fn ancestors(&self, at: Position) -> impl Iterator<Item = Position> {
         std::iter::successors(self[at].parent, |&at| self[at].parent)

@@ -60,7 +60,9 @@ impl Index {
             Arc::make_mut(&mut self.catalog).set_crd(spec.kind(), Some(object.clone()));
         }
         let id = &object.id;
-        if let Some(namespace) = id.namespace.as_ref().filter(|_| is_unlabelled_deleting(&object)) {
+        if let Some(namespace) = id.namespace.as_ref()
+            && is_unlabelled_deleting(&object)
+        {
             self.unlabelled_deleting.entry(namespace.clone()).or_default().insert(id.clone());
         }
         self.by_kind
@@ -156,7 +158,7 @@ impl Index {
 
     /// The trees that an object can be a member of: those that it, its owners or its parents name.
     pub fn trees_of(&self, object: &Object) -> Vec<TreeId> {
-        let Some(namespace) = object.id.namespace.as_ref().filter(|_| object.class.can_be_member()) else {
+        let (Some(namespace), true) = (&object.id.namespace, object.class.can_be_member()) else {
             return Vec::new();
         };
         let mut clusters = Vec::new();
@@ -167,7 +169,9 @@ impl Index {
                 continue;
             }
             clusters.extend(object.cluster.clone());
-            match object.owners.first().filter(|_| object.cluster.is_none() && !object.rules.inventory) {
+            let follows_owner = object.cluster.is_none() && !object.rules.inventory;
+            match object.owners.first() {
+                _ if !follows_owner => {}
                 Some(owner) if owner.id.is(&CLUSTER) => clusters.push(owner.id.name.clone()),
                 Some(owner) => pending.extend(self.get(&owner.id).map(|owner| &**owner)),
                 None => {}
@@ -189,10 +193,10 @@ fn is_unlabelled_deleting(object: &Object) -> bool {
 
 fn relations(object: &Object) -> impl Iterator<Item = (Relation, ObjectRef)> {
     let cluster = object.cluster.clone().map(|name| CLUSTER.named(object.id.namespace.clone(), name));
-    let owners = object.owners.iter().filter(|_| object.class.can_be_member());
+    let owners = if object.class.can_be_member() { &*object.owners } else { &[] };
     let labelled = cluster.map(|cluster| (Relation::Labelled, cluster));
     labelled
         .into_iter()
-        .chain(owners.map(|owner| (Relation::OwnedBy, owner.id.clone())))
+        .chain(owners.iter().map(|owner| (Relation::OwnedBy, owner.id.clone())))
         .chain(object.links.iter().map(|link| (Relation::RefersTo, link.target.clone())))
 }

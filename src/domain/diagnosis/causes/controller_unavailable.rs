@@ -154,9 +154,11 @@ pub fn revive(deployment: &Object) -> Vec<Remedy> {
 pub fn gone_with_namespace(subject: Subject) -> Option<Finding> {
     let (context, object) = (subject.context, subject.object);
     let controller = context.controller(object);
-    let deployment =
-        controller.look_up.as_ref().filter(|_| controller.deployments.is_empty())?.name.as_ref()?;
-    context.terminating_namespace().filter(|_| subject.needs_controller_now() && subject.is_overdue())?;
+    let deployment = controller.look_up.as_ref()?.name.as_ref()?;
+    let is_gone = controller.deployments.is_empty() && context.terminating_namespace().is_some();
+    if !(is_gone && subject.needs_controller_now() && subject.is_overdue()) {
+        return None;
+    }
     let clean_up = Remedy::new("A terminating Namespace refuses new Pods, so clean up in the cloud by hand.");
     let message = format!(
         "its controller, the Deployment {deployment}, is not seen, and has most likely been deleted with the Namespace"

@@ -9,9 +9,11 @@ use crate::domain::{
 
 pub fn unseen(id: &ObjectRef, gap: &Gap) -> Finding {
     let kind = id.group_kind().to_string();
-    let look = match id.namespace.as_deref().filter(|_| id.name == "*") {
-        Some(namespace) => command(["kubectl", "-n", namespace, "get", &kind.to_lowercase()]),
-        None => kubectl("get", id, &["-o", "yaml"]),
+    let look = match id.namespace.as_deref() {
+        Some(namespace) if id.name == "*" => {
+            command(["kubectl", "-n", namespace, "get", &kind.to_lowercase()])
+        }
+        _ => kubectl("get", id, &["-o", "yaml"]),
     };
     let (reason, advice) = match gap.reason {
         GapReason::Forbidden => {

@@ -84,7 +84,7 @@ fn later_counter(subject: Subject) -> Option<Position> {
     let context = subject.context;
     let has_control_plane = context.tree.cluster()?.link(LinkRole::ControlPlane).is_some();
     if !subject.object.is_control_plane_machine() || !has_control_plane {
-        return context.tree.cluster_position().filter(|_| subject.object.class.is_counted());
+        return if subject.object.class.is_counted() { context.tree.cluster_position() } else { None };
     }
     // A control plane that owns no Machine goes at once, whatever else exists.
     let owns_a_machine = |at: Position| {

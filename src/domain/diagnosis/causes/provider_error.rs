@@ -34,6 +34,8 @@ const CREDENTIAL_WORDS: [&str; 8] = [
 /// The conditions in which Cluster API's own kinds report failures of their own. The rest repeat their children's.
 const OWN_FAILURES: [&str; 3] = ["CertificatesAvailable", "ExternallyRemediated", "Updating"];
 
+const NO_REMEDIATION_TEMPLATE: &str = "RemediationTemplateNotFound";
+
 pub fn find(subject: Subject) -> Option<Finding> {
     let (object, since) = (subject.object, subject.since()?);
     let failure = match subject.stage {
@@ -85,7 +87,11 @@ pub fn inferred_error(subject: Subject) -> Option<Finding> {
 }
 
 fn finding(subject: Subject, failure: ReportedFailure) -> Finding {
-    let cause = cause_of_error(&failure.text);
+    let cause = if failure.reason == NO_REMEDIATION_TEMPLATE {
+        Cause::MissingReference
+    } else {
+        cause_of_error(&failure.text)
+    };
     let hint = match cause {
         Cause::WriteRejected => {
             "Change the quota, policy, webhook or role that the error names, or the object so that it passes; the controller then retries."
@@ -177,9 +183,12 @@ fn of_topology(subject: Subject) -> Option<Finding> {
         _ if reconciled.message().contains("the object has been modified") => return None,
         "ReconcileFailed" | "TopologyReconcileFailed" | "ClusterClassNotReconciled" => {
             // The Cluster says only that its class is not ready. The class says why.
-            let of_class = class
-                .filter(|_| reconciled.message().contains("ClusterClass"))
-                .and_then(|class| ReportedFailure::standing(class));
+            let of_class = match class {
+                Some(class) if reconciled.message().contains("ClusterClass") => {
+                    ReportedFailure::standing(class)
+                }
+                _ => None,
+            };
             ReportedFailure::most_telling([
                 of_class,
                 Some(ReportedFailure::from_condition(cluster, reconciled)),
@@ -190,7 +199,8 @@ fn of_topology(subject: Subject) -> Option<Finding> {
     // The condition may have been False for another reason, and only its legacy twin dates the new one.
     // But a refusal names a new object at each retry, so there the twin always looks new.
     let is_refusal = cause_of_error(&failure.text) == Cause::WriteRejected;
-    let since = cluster.legacy("TopologyReconciled").filter(|_| !is_refusal).and_then(RawCondition::time);
+    let since =
+        if is_refusal { None } else { cluster.legacy("TopologyReconciled").and_then(RawCondition::time) };
     let mut finding = Finding { since, ..finding(subject, failure) };
     finding.message = format!("its topology cannot be reconciled: {}", finding.message);
     let look = class.map(|class| {
@@ -218,11 +228,14 @@ fn of_changing_core(subject: Subject, since: Timestamp) -> Option<ReportedFailur
                 && condition.time().is_none_or(has_lasted)
         }
     };
+    let without_template =
+        object.standard("ExternallyRemediated").filter(|it| it.reason() == NO_REMEDIATION_TEMPLATE);
     // A control plane also warns of preflight checks, in every healthy rollout.
     let is_failed_step = |event: &Object| {
         takes_a_step && event.event_words().0.starts_with("Failed") && is_repeated_since(event, since)
     };
     ReportedFailure::most_telling([
+        without_template.map(|it| ReportedFailure::from_condition(object, it)),
         ReportedFailure::in_conditions(object, counts),
         ReportedFailure::in_fields(object, |_| gate.waits.is_empty()),
         ReportedFailure::in_events(subject.context.index, object, is_failed_step),

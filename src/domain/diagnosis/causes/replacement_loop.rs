@@ -40,9 +40,10 @@ pub fn find(subject: Subject) -> Option<Finding> {
     };
     if let Some((&at, gate)) = machines(subject).find_map(deepest) {
         let current = context.object(at);
-        let words = ReportedFailure::standing(current)
-            .filter(|_| !current.class.is_core())
-            .map_or(gate.message.clone(), |failure| failure.text);
+        let words = match ReportedFailure::standing(current) {
+            Some(failure) if !current.class.is_core() => failure.text,
+            _ => gate.message.clone(),
+        };
         message += &format!("; now {}: {words}", current.id);
     }
     if let Some(machine) = machines(subject)
@@ -72,8 +73,7 @@ pub fn find(subject: Subject) -> Option<Finding> {
 type Replacements = (usize, Timestamp, Vec<Evidence>);
 
 fn machines(subject: Subject) -> impl Iterator<Item = Position> {
-    let tree = subject.context.tree;
-    tree.children(subject.at).filter(|&at| tree[at].role == Role::Machine)
+    subject.context.tree.children_with(subject.at, Role::Machine)
 }
 
 /// A control plane counts its retries, on itself and then on the replacement.
@@ -117,7 +117,8 @@ fn replaced_by_set(subject: Subject) -> Option<Replacements> {
     let named_by = |wanted: &'static str| {
         events.iter().filter_map(move |event| {
             let (reason, message) = event.event_words();
-            Some((*event, message.split('"').nth(1).filter(|_| reason == wanted)?))
+            let name = message.split('"').nth(1)?;
+            (reason == wanted).then_some((*event, name))
         })
     };
     let accounted_for: BTreeSet<&str> = named_by("SuccessfulDelete")

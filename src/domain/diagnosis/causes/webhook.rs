@@ -80,10 +80,11 @@ fn dead_backend(subject: Subject, configuration: &Object, webhook: &Webhook) -> 
     let controller =
         Controller::of_provider(context.index, configuration.labels.get(keys::PROVIDER).cloned(), None);
     if let Some((deployment, first)) = controller.deployments.first() {
-        let fault = first.as_ref().filter(|_| {
-            controller.deployments.iter().all(|(_, fault)| matches!(fault, Some(DeploymentFault::Down(_))))
-        });
-        if let Some(fault) = fault {
+        let are_all_down =
+            controller.deployments.iter().all(|(_, fault)| matches!(fault, Some(DeploymentFault::Down(_))));
+        if let Some(fault) = first
+            && are_all_down
+        {
             return Some(Finding {
                 culprit: Some(deployment.id.qualified()),
                 provider: controller.provider.as_deref().map(String::from),

@@ -221,7 +221,11 @@ impl<'a> DiagnosisContext<'a> {
             // A pool's infrastructure machine goes when its own Machine deletes it.
             let through_machine = |dependent: Position| {
                 let parent = self.tree[dependent].parent.filter(|&parent| self.role(parent) == Role::Machine);
-                Awaited::Member(parent.filter(|_| !self.object(dependent).is_deleting()).unwrap_or(dependent))
+                Awaited::Member(if self.object(dependent).is_deleting() {
+                    dependent
+                } else {
+                    parent.unwrap_or(dependent)
+                })
             };
             let dependents = self.dependents(object).filter(awaited).map(through_machine);
             let hosts = self

@@ -44,8 +44,7 @@ impl Group {
         };
         let owners = context.control_plane.into_iter().chain(context.tree.children(cluster).filter(is_group));
         let mut groups: Vec<_> = owners.map(|at| Self::new(context, at)).collect();
-        let loose: Vec<_> =
-            context.tree.children(cluster).filter(|&at| context.role(at) == Role::Machine).collect();
+        let loose: Vec<_> = context.tree.children_with(cluster, Role::Machine).collect();
         if !loose.is_empty() {
             let staying = loose.iter().filter(|&&at| !context.object(at).is_deleting()).count();
             groups.push(Self::of_machines(context, cluster, loose, Some(staying as u32), None));
@@ -93,7 +92,10 @@ impl Group {
         if role == Role::ControlPlane && is_unavailable(object) {
             group.is_healthy = Some(false);
         }
-        group.wanted = topology_replicas.filter(|_| group.done.is_some()).or(group.wanted);
+        if group.done.is_some() {
+            group.wanted = topology_replicas.or(group.wanted);
+            group.done = group.done.min(group.wanted);
+        }
         group
     }
 
@@ -126,11 +128,12 @@ impl Group {
             let (state, is_outdated) = (MachineState::of(machine), is_outdated(context.tree, position));
             let is_replacement =
                 state == MachineState::Starting && machine.annotations.has(keys::REMEDIATION_FOR);
+            let is_fine = state == MachineState::Ready && failed_health_check(machine).is_none();
             if has_earlier_version(machine, version) {
                 work.insert(OperationType::Upgrade);
             } else if is_outdated || update_in_place(machine).is_some() {
                 work.insert(OperationType::Rollout);
-            } else if state == MachineState::Ready && !has_earlier_version(machine, topology_version) {
+            } else if is_fine && !has_earlier_version(machine, topology_version) {
                 done += 1;
             }
             if is_replacement || failed_health_check(machine).is_some() {
@@ -225,8 +228,10 @@ pub fn wanted_machines(object: &Object) -> Option<u32> {
 
 /// A wait for the Machines of a group, if we cannot list them or their sets.
 pub fn unseen_machines<'a>(context: &DiagnosisContext<'a>, at: Position) -> Option<Awaited<'a>> {
-    let sets = || context.unseen(&MACHINE_SET).filter(|_| context.role(at) == Role::MachineDeployment);
-    context.unseen(&MACHINE).or_else(sets)
+    match context.unseen(&MACHINE) {
+        None if context.role(at) == Role::MachineDeployment => context.unseen(&MACHINE_SET),
+        machines => machines,
+    }
 }
 
 /// Whether a control plane says that it does not work now.

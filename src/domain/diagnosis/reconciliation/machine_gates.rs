@@ -35,9 +35,11 @@ impl<'a> GateFinder<'_, 'a> {
             let failed_check = failed_health_check(machine);
             let short_circuit = failed_check
                 .and_then(|failed| Some((self.short_circuit(machine)?, self.since(failed.time()))));
-            let repair = failed_check
-                .filter(|_| short_circuit.is_none())
-                .and_then(|failed| self.repair_gate(at, failed));
+            let repair = if short_circuit.is_some() {
+                None
+            } else {
+                failed_check.and_then(|failed| self.repair_gate(at, failed))
+            };
             let is_awaited = state == MachineState::Starting
                 || state == MachineState::Degraded && needs_all_ready && failed_check.is_none();
             let gate = repair.or_else(|| is_awaited.then(|| self.start_gate(machine, state)));
@@ -67,15 +69,19 @@ impl<'a> GateFinder<'_, 'a> {
     fn start_gate(&mut self, machine: &Object, state: MachineState) -> ClosedGate<'a> {
         let passed = ["BootstrapConfigReady", "BootstrapReady", "InfrastructureReady"]
             .map(|r#type| true_since(machine, r#type));
-        let broke = machine
-            .condition("Ready")
-            .filter(|_| state == MachineState::Degraded)
-            .or(update_in_place(machine))
-            .and_then(RawCondition::time);
+        let broke = if state == MachineState::Degraded {
+            machine.condition("Ready")
+        } else {
+            update_in_place(machine)
+        };
         let since = self.since(
             passed
                 .into_iter()
-                .chain([machine.created_at(), machine.parsed(facts::PHASE_CHANGED), broke])
+                .chain([
+                    machine.created_at(),
+                    machine.parsed(facts::PHASE_CHANGED),
+                    broke.and_then(RawCondition::time),
+                ])
                 .max()
                 .flatten(),
         );
@@ -83,15 +89,16 @@ impl<'a> GateFinder<'_, 'a> {
         let has_server = has_node(machine)
             || machine.fact(facts::PROVIDER_ID).is_some() && machine.is(facts::INFRASTRUCTURE_DONE)
             || machine.fact(facts::PHASE).is_some_and(|phase| *phase == "Provisioned");
-        if let Some(config) =
-            machine.link(LinkRole::Bootstrap).filter(|_| !has_server && !machine.is(facts::BOOTSTRAP_DONE))
+        if let Some(config) = machine.link(LinkRole::Bootstrap)
+            && !has_server
+            && !machine.is(facts::BOOTSTRAP_DONE)
         {
             return self.referenced(config, since, false);
         }
         // A server that fails after it was provisioned is still the deeper cause.
         let has_failed = self.reports_failure(machine, LinkRole::Infrastructure);
-        if let Some(infrastructure) =
-            machine.link(LinkRole::Infrastructure).filter(|_| !has_server || has_failed)
+        if let Some(infrastructure) = machine.link(LinkRole::Infrastructure)
+            && (!has_server || has_failed)
         {
             let owes_provider_id = true_since(machine, "InfrastructureReady").is_some();
             return self.referenced(infrastructure, since, has_failed || owes_provider_id);
@@ -124,7 +131,7 @@ impl<'a> GateFinder<'_, 'a> {
                 && check.condition("RemediationAllowed").is_some_and(|it| it.status == ConditionStatus::False)
                 && check.selector().is_none_or(|selector| selector.matches(&machine.labels))
         };
-        self.context.tree.children(self.progress.cluster).find(stops_it).filter(|_| !is_handed_over)
+        if is_handed_over { None } else { self.context.tree.children(self.progress.cluster).find(stops_it) }
     }
 
     /// `None` if its owner has to act next.

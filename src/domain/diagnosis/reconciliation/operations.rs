@@ -18,7 +18,8 @@ pub fn operations(context: &DiagnosisContext, progress: &ClusterProgress) -> Vec
             // The Machines without an owner are counted in the Cluster's own operation.
             Some(_) if group.at == progress.cluster => None,
             Some(OperationType::Provisioning) => of_cluster,
-            _ => own.or(of_cluster.filter(|_| is_in_topology(context, cluster, group))),
+            _ if is_in_topology(context, cluster, group) => own.or(of_cluster),
+            _ => own,
         };
         let repair = group.is_repairing.then_some(OperationType::Remediation);
         operations.extend(r#type.into_iter().chain(repair).map(|r#type| Operation {

@@ -31,8 +31,8 @@ impl<'a> GateFinder<'_, 'a> {
         let (context, progress) = (self.context, self.progress);
         let cluster = context.object(progress.cluster);
         let since = self.since(last_progress(context, progress.cluster));
-        if let Some(infrastructure) =
-            cluster.link(LinkRole::Infrastructure).filter(|_| !progress.has_infrastructure)
+        if let Some(infrastructure) = cluster.link(LinkRole::Infrastructure)
+            && !progress.has_infrastructure
         {
             let since = self.since(cluster.created_at());
             return Some(match self.control_plane_that_goes_first(cluster) {
@@ -49,9 +49,9 @@ impl<'a> GateFinder<'_, 'a> {
         if !waits.is_empty() {
             return Some(ClosedGate::waiting_for(waits, since));
         }
-        if let Some(control_plane) = cluster
-            .link(LinkRole::ControlPlane)
-            .filter(|_| !progress.is_initialized && context.control_plane.is_none())
+        if let Some(control_plane) = cluster.link(LinkRole::ControlPlane)
+            && !progress.is_initialized
+            && context.control_plane.is_none()
         {
             return Some(self.referenced(control_plane, since, false));
         }

@@ -21,7 +21,9 @@ impl<'a> GateFinder<'_, 'a> {
             return Some(gate);
         }
         let since = self.since(last_progress(context, group.at));
-        if let Some(config) = pool.link(LinkRole::Bootstrap).filter(|_| !pool.is(facts::BOOTSTRAP_DONE)) {
+        if let Some(config) = pool.link(LinkRole::Bootstrap)
+            && !pool.is(facts::BOOTSTRAP_DONE)
+        {
             return Some(self.referenced(config, since, false));
         }
         let waits = self.machines(group.machines.iter().copied(), false);

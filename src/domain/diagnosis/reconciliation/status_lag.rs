@@ -68,9 +68,8 @@ impl<'a> GateFinder<'_, 'a> {
         let conditions = children.flat_map(|child| Conditions::of(&context.tree[child]).reported());
         let good_news =
             conditions.filter(|it| it.tone == Tone::Normal).filter_map(RawCondition::time).max()?;
-        complaints
-            .find(|it| it.time().is_some_and(|time| time <= good_news))
-            .filter(|_| !context.has_lasted(at, good_news, Delay::Brief))
+        let overtaken = complaints.find(|it| it.time().is_some_and(|time| time <= good_news))?;
+        (!context.has_lasted(at, good_news, Delay::Brief)).then_some(overtaken)
     }
 
     /// A Machine that has gone leaves no time behind, but its owner still counts it for a moment.
@@ -79,8 +78,9 @@ impl<'a> GateFinder<'_, 'a> {
         let counts_machines = object.class.is_core()
             && object.class != Class::MachinePool
             && unseen_machines(context, at).is_none();
-        let counted: usize = object.parsed(facts::REPLICAS).filter(|_| counts_machines)?;
+        let counted: usize = object.parsed(facts::REPLICAS)?;
         let present = context.tree.subtree(at).filter(|&below| context.role(below) == Role::Machine).count();
-        (counted != present).then(|| format!("it counts {}, and has {present}", count(counted, "Machine")))
+        (counts_machines && counted != present)
+            .then(|| format!("it counts {}, and has {present}", count(counted, "Machine")))
     }
 }

@@ -87,10 +87,9 @@ fn adopt(object: &Object, cluster: &Object) -> Remedy {
 
 fn owner(subject: Subject) -> Option<Missing> {
     let mut owners = subject.object.owners.iter().map(|owner| &owner.id);
-    let owner = owners
-        .find(|id| id.is(&MACHINE) || id.is(&MACHINE_POOL))
-        .filter(|_| subject.is_machine_infrastructure())?;
-    may_be_gone(subject, owner).then(|| Missing::gone("owner ", owner, false))
+    let owner = owners.find(|id| id.is(&MACHINE) || id.is(&MACHINE_POOL))?;
+    (subject.is_machine_infrastructure() && may_be_gone(subject, owner))
+        .then(|| Missing::gone("owner ", owner, false))
 }
 
 fn core_minor_version(subject: Subject) -> Option<u32> {
@@ -148,8 +147,10 @@ fn infrastructure_cluster(subject: Subject) -> Option<Missing> {
 /// Only the control plane releases its own hook.
 fn hook_holder(subject: Subject) -> Option<Missing> {
     let object = subject.object;
-    let hook =
-        object.hooks(HookStage::ControlPlane).next().filter(|_| subject.is_in(Phase::PreTerminateHook))?;
+    if !subject.is_in(Phase::PreTerminateHook) {
+        return None;
+    }
+    let hook = object.hooks(HookStage::ControlPlane).next()?;
     let id =
         subject.context.tree.cluster()?.link(LinkRole::ControlPlane).filter(|id| is_gone(subject, id))?;
     let restore =
@@ -180,8 +181,11 @@ fn crd(subject: Subject) -> Option<Missing> {
         Stage::Changing(_) => true,
         _ => subject.object.class.is_core(),
     };
+    if !due {
+        return None;
+    }
     let uninstalled = |id: &&ObjectRef| matches!(subject.context.index.lookup(id), Lookup::NotInstalled);
-    let id = followed_links(subject).map(|link| &link.target).find(uninstalled).filter(|_| due)?;
+    let id = followed_links(subject).map(|link| &link.target).find(uninstalled)?;
     let kind = id.group_kind();
     Some(Missing {
         what: format!("it refers to a {kind}, and that CRD is not installed"),
