@@ -66,7 +66,10 @@ ingress:
   enabled: false
   className: ""
   host: ""
+  # An Ingress needs one of these two: a kubernetes.io/tls Secret for the host,
   tlsSecretName: ""
+  # or your word that a load balancer or the ingress controller's own certificate provides TLS.
+  tlsEndsElsewhere: false
   # A plain REST wait is silent until it ends, after at most a day. Other controllers have their own settings.
   annotations:
     nginx.ingress.kubernetes.io/proxy-read-timeout: "86460"

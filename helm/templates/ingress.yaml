@@ -1,4 +1,7 @@
 {{- if .Values.ingress.enabled -}}
+{{- if not (or .Values.ingress.tlsSecretName .Values.ingress.tlsEndsElsewhere) -}}
+{{- fail "The Ingress has no TLS, so callers' tokens would travel in the clear. Set ingress.tlsSecretName, or set ingress.tlsEndsElsewhere=true if a load balancer or the ingress controller's own certificate provides it." -}}
+{{- end -}}
 {{- $protocol := dict "nginx.ingress.kubernetes.io/backend-protocol" (include "capi-status.scheme" . | upper) -}}
 apiVersion: networking.k8s.io/v1
 kind: Ingress

@@ -61,7 +61,7 @@ pub struct Arguments {
     /// Do not look up whether the Secrets that a deletion depends on exist
     #[arg(long, env = "CAPI_STATUS_NO_CREDENTIAL_CHECKS")]
     no_credential_checks: bool,
-    /// For a Machine in a drain or a volume wait, read its cluster's kubeconfig Secret and list what holds it in the workload cluster
+    /// For a drain, a volume wait or a Node that has not joined, read the cluster's kubeconfig Secret and list what holds it in the workload cluster
     #[arg(long, env = "CAPI_STATUS_INSPECT_WORKLOADS", conflicts_with = "from_file")]
     inspect_workloads: bool,
     /// The format of the log

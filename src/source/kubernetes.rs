@@ -46,7 +46,7 @@ pub struct Options {
     pub kinds: Kinds,
     /// Only this Cluster will be asked about, so the bulk of its neighbours need not be read.
     pub only_cluster: Option<Text>,
-    /// Look into the workload cluster of each Machine in a drain or a volume wait.
+    /// Look into the workload cluster for each drain, volume wait and Node that has not joined.
     pub inspect_workloads: bool,
 }
 

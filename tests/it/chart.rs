@@ -120,6 +120,19 @@ async fn the_schema_refuses_typos_and_values_that_would_widen_access() {
 }
 
 #[tokio::test]
+async fn an_ingress_needs_tls_or_word_that_it_ends_elsewhere() {
+    let ingress = "--set=ingress.enabled=true,ingress.host=status.example.com";
+    let Output { code, stderr, .. } = helm("template", &[ingress]).await;
+    assert!(code == Some(1) && stderr.contains("ingress.tlsEndsElsewhere"), "{stderr}");
+    for (setting, has_tls) in
+        [("--set=ingress.tlsSecretName=public", true), ("--set=ingress.tlsEndsElsewhere=true", false)]
+    {
+        let objects = render(&[ingress, setting]).await;
+        assert_eq!(of_kind(&objects, "Ingress").next().unwrap()["spec"]["tls"].is_array(), has_tls);
+    }
+}
+
+#[tokio::test]
 async fn rbac_only_reads_and_its_groups_are_the_tables() {
     let table = ProviderTable::built_in();
     let mut groups: BTreeSet<_> = table.groups().chain(OWN_GROUPS).collect();

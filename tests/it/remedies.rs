@@ -1,5 +1,9 @@
 //! Runs the remedies as they are printed, through `sh` and the real kubectl, against a real API server.
 
+mod blocks;
+mod changes;
+mod workload_commands;
+
 use std::collections::BTreeSet;
 
 use capi_status::domain::answer::{Blocker, Cause, Deletion, Remedy};
@@ -14,6 +18,8 @@ use crate::{
 };
 
 const CONTROLLER: &str = "capi-kubeadm-control-plane-controller-manager";
+
+const IN_WORKLOAD_CLUSTER: &str = "kubectl --kubeconfig";
 
 fn all_causes() -> BTreeSet<Cause> {
     <Cause as async_graphql::resolver_utils::EnumType>::items().iter().map(|item| item.value).collect()
@@ -67,23 +73,10 @@ impl Stall {
     /// Runs each command on the stall as it was. `then` plays a controller's part after a change.
     async fn try_remedies(&self, server: &ApiServer, service: &Service, then: impl AsyncFn(&str)) {
         let blocker = self.blocker(service).await;
-        let runnable =
-            || blocker.remedies.iter().filter_map(|remedy| Some((remedy, remedy.command.as_deref()?)));
-        let marked = |(remedy, line): (&Remedy, &str)| {
-            format!("{}{}", verb(line), if remedy.risk.is_some() { "!" } else { "" })
-        };
-        assert_eq!(runnable().map(marked).collect::<Vec<_>>().join(" "), self.verbs, "{blocker:#?}");
-        for (_, line) in runnable() {
-            let output = server
-                .shell(&format!("export KUBE_EDITOR='sed -i s/--watch-filter=blue/--v=1/'; {line}"))
-                .await;
-            // No kubelet serves logs here. kubectl finds the Pod and its container, and grep finds no line.
-            let code = Some(i32::from(verb(line) == "logs"));
-            assert!(
-                output.code == code && !output.stderr.to_lowercase().contains("error"),
-                "{line}: {output:?}"
-            );
-            if line.contains("/dev/stdin") {
+        assert_eq!(marked_verbs(&blocker), self.verbs, "{blocker:#?}");
+        for line in blocker.remedies.iter().filter_map(|remedy| remedy.command.as_deref()) {
+            let output = run(server, line).await;
+            if line.contains(IN_WORKLOAD_CLUSTER) {
                 assert!(
                     ["ledger", "csi-pv-0"].iter().any(|name| output.stdout.contains(name)),
                     "{line}: {output:?}"
@@ -108,9 +101,42 @@ impl Stall {
     }
 }
 
+/// Runs a remedy's command, which has to succeed.
+async fn run(server: &ApiServer, line: &str) -> Output {
+    let output =
+        server.shell(&format!("export KUBE_EDITOR='sed -i s/--watch-filter=blue/--v=1/'; {line}")).await;
+    // No kubelet serves logs here. kubectl finds the Pod and its container, and grep finds no line.
+    let code = Some(i32::from(verb(line) == "logs"));
+    assert!(output.code == code && !output.stderr.to_lowercase().contains("error"), "{line}: {output:?}");
+    output
+}
+
+/// The kubectl verb of each command, with a `!` where a risk is stated.
+fn marked_verbs(blocker: &Blocker) -> String {
+    let marked = |remedy: &Remedy| {
+        Some(format!("{}{}", verb(remedy.command.as_ref()?), if remedy.risk.is_some() { "!" } else { "" }))
+    };
+    blocker.remedies.iter().filter_map(marked).collect::<Vec<_>>().join(" ")
+}
+
+/// Installs these recordings' providers, each with a Pod, and gives their Deployments.
+async fn load_controllers(server: &ApiServer, recordings: &[&str]) -> Vec<&'static Value> {
+    let mut deployments = Vec::new();
+    for name in recordings {
+        let installation = Recording::named(name).installation();
+        server.load(installation.iter().copied()).await;
+        deployments.extend(installation.into_iter().filter(|object| object["kind"] == "Deployment"));
+    }
+    for deployment in &deployments {
+        let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": deployment["metadata"]["namespace"]}});
+        server.load([namespace, pod_of(deployment)]).await;
+    }
+    deployments
+}
+
 /// Of the last kubectl in the line.
 fn verb(line: &str) -> &str {
-    let last = line.rsplit_once("| kubectl").map_or(line, |(_, last)| last);
+    let last = line.rsplit_once(IN_WORKLOAD_CLUSTER).map_or(line, |(_, last)| last);
     let verbs =
         ["annotate", "delete", "describe", "edit", "get", "label", "logs", "patch", "restart", "scale"];
     last.split(' ').find(|word| verbs.contains(word)).unwrap_or_else(|| panic!("no known verb in {line}"))
@@ -134,17 +160,7 @@ fn unpause(object: &mut Value) {
 async fn every_remedy_runs_and_each_change_clears_its_blocker() {
     use Cause::*;
     let (server, workload) = tokio::join!(ApiServer::start(), WorkloadCluster::shared());
-    let installation = [Recording::named("paused-machine"), Recording::named("infra-cluster-error")]
-        .map(Recording::installation);
-    for objects in &installation {
-        server.load(objects.iter().copied()).await;
-    }
-    let deployments: Vec<_> =
-        installation.concat().into_iter().filter(|object| object["kind"] == "Deployment").collect();
-    for deployment in &deployments {
-        let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": deployment["metadata"]["namespace"]}});
-        server.load([namespace, pod_of(deployment)]).await;
-    }
+    let deployments = load_controllers(&server, &["paused-machine", "infra-cluster-error"]).await;
 
     let opening = |mut stall: Stall| {
         stall.objects.retain(|object| object["metadata"]["name"] != "prod-kubeconfig");
@@ -227,7 +243,8 @@ async fn every_remedy_runs_and_each_change_clears_its_blocker() {
 
     let tried =
         plain.iter().chain(&inside).map(|stall| stall.cause).chain([hung.cause, ControllerUnavailable]);
-    assert_eq!(tried.collect::<BTreeSet<_>>(), all_causes());
+    let in_changes = changes::STALLS.map(|(_, cause, _)| cause);
+    assert_eq!(tried.chain(in_changes).collect::<BTreeSet<_>>(), all_causes());
 }
 
 #[tokio::test]
@@ -289,7 +306,7 @@ fn a_name_from_a_message_cannot_become_a_flag() {
     let objects: Vec<Value> =
         serde_json::from_str(&dump.replace("budget ledger", "budget --token=x")).unwrap();
     let remedy = &deletions(&diagnose(&objects, None).fleet())[0].blockers[0].remedies[0];
-    let words = shlex::split(remedy.command.as_ref().unwrap()).unwrap();
+    let words = shlex::split(remedy.command.as_ref().unwrap().trim_end_matches(')')).unwrap();
     assert_eq!(words.last().unwrap(), "poddisruptionbudget/--token=x");
 }
 

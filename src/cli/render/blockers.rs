@@ -10,6 +10,7 @@ use crate::{
 
 const GROUPS_SHOWN: usize = 6;
 const ALIKE_SHOWN: usize = 3;
+const BLOCK_LINES_SHOWN: usize = 30;
 const RISKS_SHOWN: usize = 5;
 
 pub(super) fn urgency(stuck: bool) -> Style {
@@ -126,9 +127,26 @@ impl Printer {
                 self.prose(INDENT, WARNING, &format!("Risk: {risk}"));
             }
             if let Some(command) = &remedy.command {
-                self.command(INDENT, command);
+                self.block(INDENT, command);
+            }
+            if let Some(block) = &remedy.command_for_all {
+                self.prose(INDENT, PLAIN, &format!("For all {} that are alike:", block.lines().count()));
+                self.block(INDENT, block);
             }
         }
+    }
+
+    /// A long block is left out whole, since part of one must not be pasted.
+    fn block(&mut self, indent: &str, block: &str) {
+        let length = block.lines().count();
+        if length > BLOCK_LINES_SHOWN && !self.full {
+            return self.prose(
+                indent,
+                DIM,
+                &format!("(a block of {length} lines to paste, which why --full shows)"),
+            );
+        }
+        block.lines().for_each(|line| self.command(indent, line));
     }
 
     pub(super) fn command(&mut self, indent: &str, command: &str) {

@@ -66,6 +66,8 @@ impl Printer {
         ]);
         self.left_behind(objects);
         self.deletions(&leftovers.deletions);
+        self.heading("To remove all that is left");
+        self.remedies(&leftovers.remedies);
     }
 
     pub(super) fn left_behind(&mut self, objects: &[Leftover]) {

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::deletion::Deletion;
+use super::{deletion::Deletion, remedy::Remedy};
 use crate::domain::{
     object::ObjectRef,
     store::{ClusterTree, Role},
@@ -25,6 +25,8 @@ pub struct Leftovers {
     pub objects: Vec<Leftover>,
     /// The deletions under way among them.
     pub deletions: Vec<Arc<Deletion>>,
+    /// How to be rid of them all, in the order to follow.
+    pub remedies: Vec<Remedy>,
     /// When this data stopped updating. Null if it is current.
     pub stale_since: Option<Timestamp>,
 }

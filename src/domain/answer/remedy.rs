@@ -9,18 +9,21 @@ use crate::domain::object::{Object, ObjectRef};
 
 /// One way out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Remedy {
     /// What to do.
     pub description: String,
-    /// Ready to paste into a POSIX shell.
+    /// Ready to paste into a POSIX shell. It can have several lines.
     pub command: Option<String>,
+    /// The same for this blocker and all that are like it, one line for each, guarded by UID. Only the first of them has it.
+    pub command_for_all: Option<String>,
     /// What can be lost; null if nothing.
     pub risk: Option<String>,
 }
 
 impl Remedy {
     pub fn new(description: impl Into<String>) -> Self {
-        Self { description: description.into(), command: None, risk: None }
+        Self { description: description.into(), command: None, command_for_all: None, risk: None }
     }
 
     pub fn run(self, command: String) -> Self {
@@ -35,20 +38,26 @@ impl Remedy {
     pub fn remove_finalizer(object: &Object, position: usize, leak: &str) -> Self {
         let names: Vec<_> = object.finalizers.iter().map(|finalizer| &finalizer.name).collect();
         let name = names[position];
-        let same_object = json!({"op": "test", "path": "/metadata/uid", "value": object.uid});
         let same_list = json!({"op": "test", "path": "/metadata/finalizers", "value": names});
         let remove = json!({"op": "remove", "path": format!("/metadata/finalizers/{position}")});
-        // A file written by hand has no uid.
-        let patch: Value =
-            (!object.uid.is_empty()).then_some(same_object).into_iter().chain([same_list, remove]).collect();
         Self::new(format!("As a last resort, remove the finalizer {name}, and no other."))
-            .run(kubectl("patch", &object.id, &["--type=json", "-p", &patch.to_string()]))
+            .run(patch_same_object(object, [same_list, remove]))
             .risking(leak)
     }
 
     pub fn remove_annotation(description: impl Into<String>, id: &ObjectRef, key: &str) -> Self {
         Self::new(description).run(kubectl("annotate", id, &[&format!("{key}-")]))
     }
+}
+
+/// A JSON patch that fails if the object is a new one of that name. With no operations, it only checks that.
+pub fn patch_same_object(object: &Object, operations: impl IntoIterator<Item = Value>) -> String {
+    let mut patch = Vec::from_iter(operations);
+    // An object from a manifest has no UID.
+    if !object.uid.is_empty() {
+        patch.insert(0, json!({"op": "test", "path": "/metadata/uid", "value": object.uid}));
+    }
+    kubectl("patch", &object.id, &["--type=json", "-p", &Value::from(patch).to_string()])
 }
 
 /// A kubectl command on one object.

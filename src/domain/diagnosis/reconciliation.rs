@@ -30,6 +30,7 @@ use self::{
 };
 use super::{
     context::DiagnosisContext,
+    like_blockers::add_commands_for_all,
     machine_state::{MachineState, update_in_place},
     walk::Walk,
 };
@@ -74,6 +75,7 @@ pub fn reconciliation(
         }
     }
     Blocker::sort(&mut blockers);
+    add_commands_for_all(context, &mut blockers);
 
     let operations = operations(context, progress);
     let (done, total) = overall_counts(&operations);

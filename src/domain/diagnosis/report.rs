@@ -6,6 +6,7 @@ use super::{
     context::{Clock, DiagnosisContext, FollowUps},
     deletion::{deletion, deletion_targets},
     members::describe_member,
+    removal::leftover_remedies,
 };
 use crate::domain::{
     answer::{Blocked, Cause, Cluster, Deletion, Leftover, Leftovers, ObjectStatus, Reconciliation},
@@ -114,6 +115,7 @@ fn leftovers(context: &DiagnosisContext, deletions: &[Arc<Deletion>]) -> Option<
             namespace: context.tree.id.namespace.to_string(),
             objects: Leftover::all(context.tree).collect(),
             deletions: deletions.to_vec(),
+            remedies: leftover_remedies(context.tree),
             stale_since: context.stale_since,
         },
     )

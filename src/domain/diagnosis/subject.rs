@@ -9,8 +9,8 @@ use super::{
     step::Step,
 };
 use crate::domain::{
-    answer::{Phase, Remedy},
-    object::{HookStage, LinkRole, Object},
+    answer::{Phase, Remedy, command},
+    object::{HookStage, LinkRole, Object, keys},
     store::{Position, Role},
 };
 
@@ -134,6 +134,18 @@ impl<'s, 'a> Subject<'s, 'a> {
             }
             _ => true,
         }
+    }
+
+    /// The Cluster, if its topology generates this member and would undo an edit of it.
+    pub fn topology_owner(self, member: &Object) -> Option<&'a Object> {
+        let cluster = self.context.object(self.context.tree.cluster_position()?);
+        member.labels.has(keys::TOPOLOGY_OWNED).then_some(cluster)
+    }
+
+    /// The command that lists the Machines with this label.
+    pub fn list_machines(self, label: &str, value: &str) -> String {
+        let (namespace, selector) = (&self.context.tree.id.namespace, format!("{label}={value}"));
+        command(["kubectl", "-n", namespace, "get", "machines.cluster.x-k8s.io", "-l", &selector])
     }
 
     pub fn read_logs(self) -> Remedy {

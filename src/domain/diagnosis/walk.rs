@@ -9,6 +9,7 @@ use super::{
     context::DiagnosisContext,
     finding::Finding,
     gate::ClosedGates,
+    like_blockers::add_commands_for_all,
     step::{Awaited, Step},
     subject::{Stage, Subject},
 };
@@ -207,6 +208,7 @@ impl<'s, 'a> Walk<'s, 'a> {
             blockers.push(unseen(id, gap).into_blocker(self.context, waiter, path, since));
         }
         Blocker::sort(&mut blockers);
+        add_commands_for_all(self.context, &mut blockers);
         blockers
     }
 

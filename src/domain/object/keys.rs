@@ -4,6 +4,7 @@ pub const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
 pub const CONTROL_PLANE: &str = "cluster.x-k8s.io/control-plane";
 pub const DEPLOYMENT_NAME: &str = "cluster.x-k8s.io/deployment-name";
 pub const TOPOLOGY_DEPLOYMENT_NAME: &str = "topology.cluster.x-k8s.io/deployment-name";
+pub const TOPOLOGY_OWNED: &str = "topology.cluster.x-k8s.io/owned";
 pub const TOPOLOGY_POOL_NAME: &str = "topology.cluster.x-k8s.io/pool-name";
 pub const PROVIDER: &str = "cluster.x-k8s.io/provider";
 pub const SERVICE_NAME: &str = "kubernetes.io/service-name";
@@ -42,6 +43,7 @@ pub fn is_kept_annotation(key: &str) -> bool {
         REPLICAS_MANAGED_BY,
         REVISION,
         SKIP_DRAIN,
+        SKIP_PREFLIGHT_CHECKS,
         SKIP_VOLUME_WAIT,
     ];
     let prefixes = [BEFORE_UPGRADE_HOOK, PRE_DRAIN_HOOK, PRE_TERMINATE_HOOK];

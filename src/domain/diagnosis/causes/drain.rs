@@ -1,7 +1,7 @@
 //! Pods that do not leave a Machine's Node.
 
 use crate::domain::{
-    answer::{Cause, Drain, Evidence, NameList, Phase, PodGroup, PodReason, Remedy, count, kubectl, named},
+    answer::{Cause, Drain, Evidence, NameList, Phase, PodGroup, PodReason, Remedy, count, kubectl},
     diagnosis::{finding::Finding, subject::Subject, workload_command::in_workload_cluster},
     object::{Object, facts, keys},
 };
@@ -61,7 +61,7 @@ pub fn listed(noun: &str, list: &NameList) -> String {
     let total = list.names.len() + list.omitted as usize;
     match &list.names[..] {
         [] => count(total, noun),
-        [name] if total == 1 => named(noun, [name.as_str()].into_iter()),
+        [name] if total == 1 => format!("{noun} {name}"),
         names if list.omitted == 0 => format!("{noun}s {}", names.join(", ")),
         names => format!("{noun}s {}, ... ({} more)", names.join(", "), list.omitted),
     }

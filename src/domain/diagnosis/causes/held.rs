@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::domain::{
-    answer::{Cause, Evidence, Remedy, command, kubectl},
+    answer::{Cause, Evidence, Remedy, kubectl},
     diagnosis::{finding::Finding, gate::GateKind, subject::Subject, topology::UpgradeHold},
     object::keys,
 };
@@ -32,9 +32,8 @@ pub fn find(subject: Subject) -> Option<Finding> {
             )
         }
         GateKind::OnDelete => {
-            let selector = format!("{}={}", keys::DEPLOYMENT_NAME, object.id.name);
             let list = Remedy::new("List its Machines, and delete the old ones at the pace that you want; each is then replaced.")
-                .run(command(["kubectl", "-n", &subject.context.tree.id.namespace, "get", "machines.cluster.x-k8s.io", "-l", &selector]));
+                .run(subject.list_machines(keys::DEPLOYMENT_NAME, &object.id.name));
             ("OnDelete", Evidence::field(object, "strategy.type", "OnDelete"), list)
         }
         _ => return None,

@@ -10,7 +10,7 @@ pub fn find(subject: Subject) -> Option<Finding> {
     let (context, object, gate) =
         (subject.context, subject.object, subject.gate_of_kind(GateKind::NodeJoin)?);
     let on_host = Remedy::new(
-        "Only the host can tell why kubeadm failed: read its console, /var/log/cloud-init-output.log and journalctl -u kubelet. \
+        "If no Node has registered, only the host can tell why: read its console, /var/log/cloud-init-output.log and journalctl -u kubelet. \
          The usual causes are no route to the API endpoint, an expired join token and a bad image.",
     );
     let is_initialized =

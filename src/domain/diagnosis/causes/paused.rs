@@ -6,6 +6,7 @@ use crate::domain::{
         delay::Delay,
         finding::Finding,
         machine_state::is_outdated,
+        removal::remove_moved_copy,
         subject::{Stage, Subject},
     },
     object::{Class, LinkRole, Object, facts, keys},
@@ -29,23 +30,27 @@ pub fn find(subject: Subject) -> Vec<Finding> {
         let pauses_claims = object.class == Class::IpAddressClaim && cluster.pause_annotation().is_some();
         follows_cluster && (cluster.pauses_cluster() || pauses_claims)
     });
-    let own = object.pause_annotation().filter(|_| object.class != Class::Cluster || by_cluster.is_none());
-    let own = own.map(|_| finding(subject, object));
-    own.into_iter()
-        .chain(
-            by_cluster
-                .map(|cluster| Finding { holder: Some(cluster.id.clone()), ..finding(subject, cluster) }),
-        )
-        .chain(of_change)
-        .collect()
+    let mut findings = Vec::new();
+    let is_covered_by_cluster = object.class == Class::Cluster && by_cluster.is_some();
+    if object.pause_annotation().is_some() && !is_covered_by_cluster {
+        findings.push(finding(subject, object));
+    }
+    if let Some(cluster) = by_cluster {
+        findings.push(Finding { holder: Some(cluster.id.clone()), ..finding(subject, cluster) });
+    }
+    findings.extend(of_change);
+    findings
 }
 
 /// A MachineDeployment's `spec.paused` stops its rollouts, but not its scaling.
 fn paused_rollout(subject: Subject) -> Option<Finding> {
     let (context, deployment) = (subject.context, subject.object);
-    subject
-        .gate()
-        .filter(|_| deployment.class == Class::MachineDeployment && deployment.is(facts::SPEC_PAUSED))?;
+    if subject.gate().is_none()
+        || deployment.class != Class::MachineDeployment
+        || !deployment.is(facts::SPEC_PAUSED)
+    {
+        return None;
+    }
     let is_old = |at: Position| {
         context.role(at) == Role::Machine
             && is_outdated(context.tree, at)
@@ -62,8 +67,8 @@ fn paused_rollout(subject: Subject) -> Option<Finding> {
 
 /// A topology is not reconciled until its ClusterClass's latest spec is.
 fn paused_class(subject: Subject) -> Option<Finding> {
-    let class =
-        subject.context.index.get(subject.gate().and(subject.object.link(LinkRole::ClusterClass))?)?;
+    subject.gate()?;
+    let class = subject.context.index.get(subject.object.link(LinkRole::ClusterClass)?)?;
     let is_awaited = class.observed_generation < class.generation;
     (is_awaited && class.pause_annotation().is_some())
         .then(|| Finding { holder: Some(class.id.clone()), ..finding(subject, class) })
@@ -92,28 +97,48 @@ fn finding(subject: Subject, paused: &Object) -> Finding {
     }
     let mut message = format!("paused by {}", means.join(" and "));
 
-    // An interrupted move leaves spec.paused behind before it has marked anything.
     let cluster = subject.context.tree.cluster().map(|cluster| &**cluster);
-    let marked = [paused, subject.object]
-        .into_iter()
-        .chain(cluster)
-        .find(|object| object.annotations.has(keys::DELETE_FOR_MOVE));
-    if marked.is_some() || paused.pauses_cluster() {
-        let risk = "If this is a copy left by clusterctl move, unpausing it can destroy the live cluster, \
-                    which another management cluster now runs.";
-        remedies.iter_mut().for_each(|remedy| remedy.risk = Some(risk.into()));
-        remedies.insert(0, Remedy::new("Check that no other management cluster runs this cluster."));
-    }
-    if let Some(marked) = marked {
+    if let Some(marked) = [paused, subject.object].into_iter().chain(cluster).find(|it| is_marked_by_move(it))
+    {
         message +=
             "; it is a source copy left by clusterctl move, and unpausing it can destroy the live cluster";
         evidence.push(Evidence::annotation(marked, keys::DELETE_FOR_MOVE));
-        remedies.insert(
-            1,
-            Remedy::new(
-                "If one does, leave this copy paused and run clusterctl move again to finish the move.",
-            ),
-        );
+        remedies = finish_move(subject);
+    } else if paused.pauses_cluster() {
+        // A move that was interrupted early, or between two objects, leaves only spec.paused behind.
+        let risk = "If this is a copy left by clusterctl move, unpausing it can destroy the live cluster, \
+                    which another management cluster now runs.";
+        remedies.iter_mut().for_each(|remedy| remedy.risk = Some(risk.into()));
+        let check = "Check that no other management cluster has this cluster. If one has, keep this copy paused, \
+                     and read the manual on an interrupted move.";
+        remedies.insert(0, Remedy::new(check));
     }
     Finding { stuck_after: Delay::None, evidence, remedies, ..Finding::new(Cause::Paused, "Paused", message) }
+}
+
+fn is_marked_by_move(object: &Object) -> bool {
+    object.annotations.has(keys::DELETE_FOR_MOVE)
+}
+
+/// clusterctl marks an object only once it has copied them all, and unpauses the new copy as its very last step.
+/// It cannot be run again: from v1.12 it refuses a paused Cluster.
+fn finish_move(subject: Subject) -> Vec<Remedy> {
+    let tree = subject.context.tree;
+    let mut remedies = vec![
+        Remedy::new(
+            "Keep this copy paused, and finish the move by hand; from v1.12, clusterctl move refuses a paused Cluster. \
+             Check that the management cluster that it was moved to has the Cluster, its Machines and its Secrets.",
+        ),
+        Remedy::new(format!(
+            "In that other management cluster, remove the annotation {} from the ClusterClass, if there is one, and \
+             then set the Cluster's spec.paused to false.",
+            keys::PAUSED
+        )),
+    ];
+    // The block names every member, so building it for each of them would take quadratic time.
+    let first_marked = tree.positions().find(|&at| is_marked_by_move(&tree[at].object));
+    if subject.role() == Role::Cluster || first_marked == Some(subject.at) {
+        remedies.extend(remove_moved_copy(tree));
+    }
+    remedies
 }

@@ -9,29 +9,34 @@ use crate::domain::{
 
 pub fn find(subject: Subject) -> Option<Finding> {
     let (context, set, gate) = (subject.context, subject.object, subject.gate_of_kind(GateKind::Preflight)?);
-    let checks: Vec<_> =
-        gate.message.split("(\"").filter_map(|rest| Some(rest.split_once("\" preflight")?.0)).collect();
-    let checks = if checks.is_empty() { "All".into() } else { checks.join(",") };
-    // A MachineDeployment overwrites what is changed on its sets.
+    let checks = failed_checks(&gate.message);
+    // A MachineDeployment copies its version and its annotations to its sets, over any change made there.
     let owner = context.tree[subject.at]
         .parent
         .filter(|&parent| context.role(parent) == Role::MachineDeployment)
         .map_or(set, |parent| context.object(parent));
-    let fix = if checks.contains("Skew") {
+    let fix = if !checks.contains("Skew") {
+        Remedy::new("Find out why the control plane's status.version is missing, or behind its spec.version.")
+    } else if let Some(cluster) = subject.topology_owner(owner) {
         Remedy::new(format!(
-            "Give {} the control plane's Kubernetes version, or upgrade the control plane first.",
+            "The version of {} comes from the Cluster's topology. There, remove any annotation that defers or holds its upgrade.",
+            owner.id
+        ))
+        .run(kubectl("edit", &cluster.id, &[]))
+    } else {
+        Remedy::new(format!(
+            "Give {} the control plane's Kubernetes version, with an image to match. To go to a newer one, upgrade the control plane first.",
             owner.id
         ))
         .run(kubectl("edit", &owner.id, &[]))
-    } else {
-        Remedy::new("Find out why the control plane's status.version is missing, or behind its spec.version.")
     };
-    let skip = Remedy::new("Skip the check.")
-        .run(kubectl(
-            "annotate",
-            &owner.id,
-            &["--overwrite", &format!("{}={checks}", keys::SKIP_PREFLIGHT_CHECKS)],
-        ))
+    let skipped = match owner.annotations.get(keys::SKIP_PREFLIGHT_CHECKS).filter(|it| !it.is_empty()) {
+        Some(already) => format!("{already},{checks}"),
+        None => checks.clone(),
+    };
+    let annotation = format!("{}={skipped}", keys::SKIP_PREFLIGHT_CHECKS);
+    let skip = Remedy::new("Skip the check, and remove the annotation again afterwards.")
+        .run(kubectl("annotate", &owner.id, &["--overwrite", &annotation]))
         .risking("Machines whose version does not fit the control plane's can fail to join, or misbehave.");
     Some(Finding {
         culprit: Some(format!("preflight check {checks}")),
@@ -43,4 +48,11 @@ pub fn find(subject: Subject) -> Option<Finding> {
         remedies: vec![fix, skip],
         ..Finding::new(Cause::PreflightCheck, "PreflightCheckFailed", &gate.message)
     })
+}
+
+/// The names in each `("NAME" preflight check failed)` of a message, as the annotation lists them.
+fn failed_checks(message: &str) -> String {
+    let names: Vec<_> =
+        message.split("(\"").filter_map(|rest| Some(rest.split_once("\" preflight")?.0)).collect();
+    if names.is_empty() { "All".into() } else { names.join(",") }
 }

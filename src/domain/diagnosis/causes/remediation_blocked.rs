@@ -1,7 +1,7 @@
 //! An unhealthy Machine that its health check may not act on, or that its owner cannot replace.
 
 use crate::domain::{
-    answer::{Cause, Evidence, Remedy, command, kubectl},
+    answer::{Cause, Evidence, Remedy, kubectl},
     diagnosis::{finding::Finding, gate::GateKind, machine_state::failed_health_check, subject::Subject},
     object::keys,
 };
@@ -10,12 +10,20 @@ pub fn find(subject: Subject) -> Option<Finding> {
     let (object, gate) = (subject.object, subject.gate()?);
     let (reason, condition, remedies) = match gate.kind {
         GateKind::ShortCircuit => {
-            let selector = format!("{}={}", keys::CLUSTER_NAME, subject.context.tree.id.cluster.as_deref()?);
             let look = Remedy::new("Many unhealthy Machines at once usually have one cause, such as the network or a bad image. Find that first.")
-                .run(command(["kubectl", "-n", &subject.context.tree.id.namespace, "get", "machines.cluster.x-k8s.io", "-l", &selector]));
-            let raise = Remedy::new("If replacing them will help, raise the health check's threshold; with a ClusterClass, do that in the Cluster's topology.")
-                .run(kubectl("edit", &object.id, &[]))
-                .risking("All of its unhealthy Machines are then replaced at once.");
+                .run(subject.list_machines(keys::CLUSTER_NAME, subject.context.tree.id.cluster.as_deref()?));
+            let (place, edited) = match subject.topology_owner(object) {
+                Some(cluster) => (
+                    " Its ClusterClass would undo a direct edit, so copy the whole health check into the Cluster's topology, and raise it there.",
+                    cluster,
+                ),
+                None => ("", object),
+            };
+            let raise = Remedy::new(format!(
+                "If replacing them will help, raise the health check's threshold.{place}"
+            ))
+            .run(kubectl("edit", &edited.id, &[]))
+            .risking("All of its unhealthy Machines can then be replaced at once.");
             ("TooManyUnhealthy", object.condition("RemediationAllowed"), vec![look, raise])
         }
         GateKind::CannotRemediate => {

@@ -51,7 +51,7 @@ pub fn find(subject: Subject) -> Option<Finding> {
         .find(|it| MachineState::of(it) == MachineState::Starting)
     {
         remedies.push(
-            Remedy::new("Keep the current Machine from being replaced while you look at it.").run(kubectl(
+            Remedy::new("Keep the current Machine from being replaced while you look at it. Remove the annotation afterwards.").run(kubectl(
                 "annotate",
                 &machine.id,
                 &["cluster.x-k8s.io/skip-remediation="],

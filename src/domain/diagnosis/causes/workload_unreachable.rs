@@ -1,5 +1,5 @@
-//! An initialized workload cluster that Cluster API cannot reach. It then sees no Node, so the connection is
-//! blamed once, in place of every Machine.
+//! An initialized workload cluster that Cluster API cannot reach. Every Machine then seems to lack its Node, so the
+//! Cluster is the one blocker.
 
 use crate::domain::{
     answer::{Cause, Evidence, Remedy},
