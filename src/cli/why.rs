@@ -1,13 +1,13 @@
 //! `capi-status why`
 
-use std::{collections::BTreeMap, process::ExitCode, sync::Arc, time::Duration};
+mod workloads;
+
+use std::{collections::BTreeMap, process::ExitCode, sync::Arc};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use futures::StreamExt;
 use serde::Serialize;
 use serde_json::value::RawValue;
-use tokio::time::{Instant, sleep, timeout_at};
 
 use super::{
     Format,
@@ -18,15 +18,10 @@ use super::{
 };
 use crate::{
     api::rest::List,
-    domain::answer::{Blocker, Cause, CommonCause, Deletion, Leftovers, Page, Workload, WorkloadState},
+    domain::answer::{Blocker, CommonCause, Deletion, Leftovers, Page},
     fleet::Code,
     service::{Explanation, NamespaceRequest, ObjectRequest},
 };
-
-/// How long to wait for all workload clusters together. Connecting to one that is down fails sooner.
-const INSPECTION: Duration = Duration::from_secs(6);
-const INSPECTION_POLL: Duration = Duration::from_millis(50);
-const INSPECTIONS_AT_ONCE: usize = 8;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -59,7 +54,7 @@ pub struct Overview {
 pub async fn run(mut arguments: Arguments) -> Result<ExitCode> {
     let target = arguments.source.reclaim_target(arguments.target.take())?;
     let only_cluster = target.as_ref().and_then(ObjectName::cluster);
-    let scope = ReadScope { only_cluster, workloads: arguments.output == Format::Text };
+    let scope = ReadScope { only_cluster, workloads: true };
     let mut backend = arguments.source.open(&arguments.namespaces, scope).await?;
     match target {
         Some(target) => explain_one(&mut backend, &target, &arguments).await?,
@@ -74,7 +69,7 @@ async fn explain_one(backend: &mut Backend, target: &ObjectName, arguments: &Arg
         None => find_anywhere(backend, target).await?,
     };
     if arguments.output == Format::Json {
-        return terminal::print_json(found_json(&answer.json)?);
+        return print_json(backend, found_json(&answer.json)?, all_blockers(&answer.value)).await;
     }
     let mut printer = Printer::new(backend, arguments.full);
     let Explanation { cluster, member, leftovers, .. } = &answer.value;
@@ -156,7 +151,8 @@ async fn explain_all(backend: &Backend, arguments: &Arguments) -> Result<()> {
         },
     };
     if arguments.output == Format::Json {
-        return terminal::print_json(&serde_json::to_string(&overview)?);
+        let blockers = overview.deletions.items.iter().flat_map(|deletion| &deletion.blockers).collect();
+        return print_json(backend, &serde_json::to_string(&overview)?, blockers).await;
     }
     let mut printer = Printer::new(backend, arguments.full);
     inspect_workloads(backend, &mut printer, overview.deletions.items.iter().map(AsRef::as_ref).collect())
@@ -166,29 +162,26 @@ async fn explain_all(backend: &Backend, arguments: &Arguments) -> Result<()> {
     printer.print()
 }
 
-/// Errors are ignored, since the service may not inspect workloads, or the user may not see them.
+fn all_blockers(explanation: &Explanation) -> Vec<&Blocker> {
+    let mut blockers = Vec::new();
+    if let Some(cluster) = &explanation.cluster {
+        blockers.extend(cluster.deleting.iter().chain(&cluster.member_deletions).flat_map(|it| &it.blockers));
+        blockers.extend(cluster.reconciling.iter().flat_map(|it| &it.blockers));
+    }
+    blockers.extend(explanation.member.iter().flat_map(|it| &it.deleting).flat_map(|it| &it.blockers));
+    blockers
+}
+
+async fn print_json(backend: &Backend, answer: &str, blockers: Vec<&Blocker>) -> Result<()> {
+    terminal::print_json(&workloads::add_to_json(answer, &workloads::inspect(backend, blockers).await)?)
+}
+
 async fn inspect_workloads(backend: &Backend, printer: &mut Printer, deletions: Vec<&Deletion>) {
-    let deadline = Instant::now() + INSPECTION;
-    let inspect = async |machine: &Blocker| {
-        let target = ObjectName { kind: machine.kind.clone(), name: machine.name.clone() };
-        let path = format!("{}/workload", target.path(machine.namespace.as_deref()?));
-        let finished = async {
-            loop {
-                match backend.get::<Workload>(&path, &()).await.ok()?.value {
-                    workload if workload.state == WorkloadState::Pending => sleep(INSPECTION_POLL).await,
-                    workload => return Some(workload),
-                }
-            }
-        };
-        let late = Workload {
-            message: "The workload cluster has not answered in time".into(),
-            ..Workload::pending()
-        };
-        let workload = timeout_at(deadline, finished).await.unwrap_or(Some(late))?;
-        Some(((machine.namespace.clone(), machine.name.clone()), workload))
-    };
-    let mut machines = printer.explained(&deletions);
-    machines.retain(|blocker| matches!(blocker.cause, Cause::Drain | Cause::VolumeDetach));
-    let findings = futures::stream::iter(machines).map(inspect).buffer_unordered(INSPECTIONS_AT_ONCE);
-    printer.workloads = findings.filter_map(std::future::ready).collect().await;
+    for workloads::Finding { object, workload } in
+        workloads::inspect(backend, printer.explained(&deletions)).await
+    {
+        printer
+            .workloads
+            .insert((object.namespace.as_deref().map(String::from), object.name.to_string()), workload);
+    }
 }

@@ -65,6 +65,7 @@ pub use self::{
     wait_update::{WaitOutcome, WaitUpdate},
     wording::{count, named, one_line},
     workload::{
-        AttachedVolumes, BudgetState, DetachError, Workload, WorkloadPod, WorkloadPodReason, WorkloadState,
+        AttachedVolumes, BudgetState, DetachError, Workload, WorkloadNode, WorkloadNodeReason, WorkloadPod,
+        WorkloadPodReason, WorkloadState,
     },
 };

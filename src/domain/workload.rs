@@ -2,11 +2,12 @@
 
 mod findings;
 mod inspection_target;
+mod nodes;
 mod objects;
 mod pods;
 mod volumes;
 
 pub use self::{
-    inspection_target::InspectionTarget,
-    objects::{Node, Pod, Rule, WorkloadObjects},
+    inspection_target::{InspectionTarget, Topic},
+    objects::{Node, Pod, WorkloadObjects},
 };

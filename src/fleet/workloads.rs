@@ -10,33 +10,36 @@ use tokio::sync::watch;
 
 use super::{Fleet, View};
 use crate::domain::{
-    answer::{Phase, Workload},
-    object::{MACHINE, ObjectRef, Text},
+    answer::{Cause, Cluster, Workload},
+    object::{MACHINE, MACHINE_POOL, ObjectRef, Text},
     store::TreeId,
-    workload::InspectionTarget,
+    workload::{InspectionTarget, Topic},
 };
 
-/// A Machine, its UID and its phase. A finding is valid only while all three stay the same.
-pub type FindingKey = (ObjectRef, Text, Phase);
-/// The findings on one cluster's Machines.
+/// An object, its UID and what it waits for. A finding is valid only while all three stay the same.
+pub type FindingKey = (ObjectRef, Text, Topic);
+/// The findings on one cluster's members.
 pub(super) type Findings = imbl::HashMap<FindingKey, Arc<Workload>>;
 
 pub fn finding_key(target: &InspectionTarget) -> FindingKey {
-    (target.machine.id.clone(), target.machine.uid.clone(), target.phase)
+    (target.object.id.clone(), target.object.uid.clone(), target.topic.clone())
+}
+
+fn lacks_a_node(cluster: &Cluster) -> bool {
+    cluster.reconciling.iter().flat_map(|change| &change.blockers).any(|it| it.cause == Cause::NodeNotJoined)
 }
 
 impl View {
     fn inspection_targets(&self, id: &TreeId) -> Vec<InspectionTarget> {
         let Some(published) = self.report(id) else { return Vec::new() };
-        let tree = &published.report.tree;
-        tree.positions().filter_map(|at| InspectionTarget::at(tree, at)).collect()
+        InspectionTarget::among(&published.report, published.report.tree.positions())
     }
 
     /// Stores a finding, and returns whether more than its time has changed.
     pub(super) fn put_workload(&mut self, target: &InspectionTarget, workload: Arc<Workload>) -> bool {
         let findings = self.workloads.entry(target.cluster.clone()).or_default();
         let previous = findings.insert(finding_key(target), workload.clone());
-        // The Machine may have moved on while it was being inspected.
+        // The target may have moved on while it was being inspected.
         self.drop_outdated_workloads(&target.cluster);
         let Some(previous) = previous else { return true };
         Workload { inspected_at: workload.inspected_at, ..Arc::unwrap_or_clone(previous) } != *workload
@@ -55,7 +58,7 @@ impl View {
 }
 
 impl Fleet {
-    /// Tells when [`Self::workload_targets`] may have changed.
+    /// Tells when a deletion may have changed [`Self::workload_targets`]. Other changes have to be polled for.
     pub fn watch_workload_targets(&self) -> watch::Receiver<()> {
         self.signals.deletions.subscribe()
     }
@@ -64,25 +67,29 @@ impl Fleet {
         self.view().inspects_workloads
     }
 
-    /// The Machines to inspect, by cluster.
+    /// What to inspect, by cluster.
     pub fn workload_targets(&self) -> BTreeMap<TreeId, Vec<InspectionTarget>> {
         let view = self.view();
         let tree_id = |(target, cluster): &(ObjectRef, Text)| {
             Some(TreeId::new(target.namespace.clone()?, cluster.clone()))
         };
-        let deleting: BTreeSet<_> = view.deletions.keys().filter_map(tree_id).collect();
-        let by_cluster = deleting.into_iter().map(|id| (id.clone(), view.inspection_targets(&id)));
+        let mut ids: BTreeSet<_> = view.deletions.keys().filter_map(tree_id).collect();
+        ids.extend(
+            view.clusters.iter().filter(|(_, cluster)| lacks_a_node(cluster)).map(|(id, _)| id.clone()),
+        );
+        let by_cluster = ids.into_iter().map(|id| (id.clone(), view.inspection_targets(&id)));
         by_cluster.filter(|(_, targets)| !targets.is_empty()).collect()
     }
 
-    /// `None` unless inspection is on, and this is a Machine in a drain or a volume wait.
+    /// `None` unless inspection is on, and the workload cluster can tell more about this object.
     pub fn workload_target(&self, id: &ObjectRef) -> Option<InspectionTarget> {
-        if !id.is(&MACHINE) || !self.inspects_workloads() {
+        let has_nodes = id.is(&MACHINE) || id.is(&MACHINE_POOL);
+        if !has_nodes || !self.inspects_workloads() {
             return None;
         }
         let view = self.view();
-        let tree = &view.report(&self.tree_of(id)?)?.report.tree;
-        InspectionTarget::at(tree, tree.position(id)?)
+        let report = &view.report(&self.tree_of(id)?)?.report;
+        InspectionTarget::among(report, report.tree.position(id)).pop()
     }
 
     /// The latest finding, or one that says that the first is pending.

@@ -126,7 +126,8 @@ impl Session {
             Some(member) if member.drain.is_some() || member.volumes.is_some() => {
                 Code::CannotTell.because(format!("we do not see the Cluster or the Node's name of {id}"))
             }
-            _ => Code::NotFound.because(format!("{id} is not a Machine in a drain or a volume wait")),
+            _ => Code::NotFound
+                .because(format!("{id} is not in a drain or a volume wait, nor blocked by NODE_NOT_JOINED")),
         })
     }
 

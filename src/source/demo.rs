@@ -85,7 +85,7 @@ fn workload_findings(fleet: &Fleet, decoder: &Decoder, now: Timestamp) -> Result
     for target in fleet.workload_targets().values().flatten() {
         for (_, packed) in WORKLOADS.iter().filter(|(namespace, _)| target.cluster.namespace == *namespace) {
             let mut list: Value = serde_saphyr::from_str(&unpack(packed)?)?;
-            move_in_time(&mut list, decoder, target.machine.newest_time().unwrap_or(now));
+            move_in_time(&mut list, decoder, target.object.newest_time().unwrap_or(now));
             let workload = Workload::of(target, &WorkloadObjects::from_list(&list)?, now);
             changes.push(Change::Inspected(Box::new(target.clone()), Arc::new(workload)));
         }

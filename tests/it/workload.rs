@@ -240,6 +240,43 @@ async fn a_direct_why_shows_what_the_machine_leaves_out() {
     .await;
 }
 
+#[tokio::test]
+async fn tells_a_node_that_never_came_from_one_without_its_provider_id() {
+    let (workload, management) = tokio::join!(WorkloadCluster::shared(), ApiServer::start());
+    let (of_machine, of_pool) =
+        (Recording::named("node-without-provider-id"), Recording::named("pool-nodes-never-join"));
+    let installation = of_pool.installation();
+    management.load(installation.iter().copied()).await;
+    for recording in [of_machine, of_pool] {
+        management.load(recording.moved_to(recording.namespace()).objects()).await;
+        management.load([secret(recording.namespace(), &workload.kubeconfig())]).await;
+    }
+    let _turn = workload.turn.lock().await;
+    workload.server.load(of_machine.workload().unwrap()).await;
+
+    let service = Service::watching(&management, &["--inspect-workloads"]).await;
+    let query = "{ clusters { nodes { reconciling { blockers { kind workload { state nodes { name reason basis } } } } } } }";
+    let blocker = |kind, nodes| json!({"reconciling": {"blockers": [{"kind": kind, "workload": {"state": "INSPECTED", "nodes": nodes}}]}});
+    let node = json!({"name": "ip-cc47912e", "reason": "NO_PROVIDER_ID", "basis": "OBSERVED"});
+    // That Node is older than the pool, and the others have providerIDs.
+    let expected = json!({"clusters": {"nodes": [blocker("Machine", json!([node])), blocker("MachinePool", json!([]))]}});
+    eventually_eq(expected, async || service.query(query).await).await;
+
+    // It gives up on the workload cluster after a few seconds, which a loaded machine can take.
+    let why = eventually("the finding in why's JSON", async || {
+        let why = Cli::new(["why", "prod", "-n", of_machine.namespace(), "-o", "json"])
+            .kubeconfig(management.kubeconfig());
+        let answer: Value = serde_json::from_str(why.run().await.success()).unwrap();
+        if answer["workloads"][0]["workload"]["state"] == "INSPECTED" { Ok(answer) } else { Err(answer) }
+    })
+    .await;
+    assert_eq!(why["workloads"][0]["object"]["name"], why["reconciling"]["blockers"][0]["name"]);
+    assert!(
+        text(&why, "/workloads/0/workload/message").contains("cloud controller manager is missing"),
+        "{why}"
+    );
+}
+
 /// An HTTPS server that gives one answer to everything, and a kubeconfig for it.
 async fn answering(head: String, body: Vec<u8>) -> (Value, AbortOnDropHandle<()>) {
     let tls = Certificate::generate();

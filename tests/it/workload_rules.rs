@@ -1,9 +1,9 @@
-//! Which Pods and volumes count, without a server.
+//! Which Pods, volumes and Nodes count, without a server.
 
 use capi_status::domain::{answer::Workload, workload::WorkloadObjects};
 use serde_json::{Value, json};
 
-use crate::{offline::diagnose, support::Recording, workload::reasons};
+use crate::{changes::judged_at, offline::diagnose, support::Recording, workload::reasons};
 
 const DRAIN: &str = "drain-blocked-by-pdb";
 
@@ -11,7 +11,7 @@ const DRAIN: &str = "drain-blocked-by-pdb";
 fn inspect(recording: &str, objects: &[Value]) -> Value {
     let fleet = diagnose(Recording::named(recording).objects(), None).fleet();
     let target = fleet.workload_targets().into_values().flatten().next().unwrap();
-    let list = json!({"items": objects}).to_string().replace("$NODE", &target.node);
+    let list = json!({"items": objects}).to_string().replace("$NODE", target.topic.node().unwrap());
     let contents = WorkloadObjects::from_list(&serde_json::from_str(&list).unwrap()).unwrap();
     json!(Workload::of(&target, &contents, fleet.now()))
 }
@@ -142,4 +142,79 @@ fn a_skipped_pods_claim_is_not_waited_for_except_on_v1_8() {
 #[test]
 fn a_node_that_is_gone_is_said_to_be() {
     assert_eq!(inspect(DRAIN, &[])["message"], "Node ip-eac46dd4 is gone, so Cluster API should move on");
+}
+
+/// The finding for a recording's Machine or pool whose Node has not joined, with `others` beside the recorded ones.
+fn inspect_join(recording: &str, others: &[Value]) -> (Vec<String>, String) {
+    let recording = Recording::named(recording);
+    let fleet = diagnose(recording.objects(), Some(judged_at(recording))).fleet();
+    let target = fleet.workload_targets().into_values().flatten().next().unwrap();
+    let list = json!({"items": ([recording.objects(), others].concat())}).to_string();
+    let list = list.replace("$NOW", &fleet.now().to_string()).replace("$TAKEN", &recording.expected.taken_at);
+    let contents = WorkloadObjects::from_list(&serde_json::from_str(&list).unwrap()).unwrap();
+    let Workload { nodes, message, .. } = Workload::of(&target, &contents, fleet.now());
+    let nodes = nodes.unwrap().into_iter();
+    (nodes.map(|node| format!("{} {:?} {:?}", node.name, node.reason, node.basis)).collect(), message)
+}
+
+fn registered(name: &str, provider_id: &str, ip: Option<&str>) -> Value {
+    let addresses = Vec::from_iter(ip.map(|ip| json!({"type": "InternalIP", "address": ip})));
+    let metadata = json!({"name": name, "creationTimestamp": "$TAKEN"});
+    json!({"kind": "Node", "metadata": metadata, "spec": {"providerID": provider_id}, "status": {"addresses": addresses}})
+}
+
+#[test]
+fn a_machine_is_given_only_a_node_that_can_be_its_own() {
+    // The Machine has this providerID, the address 10.0.3.17 and the host name ip-cc47912e.
+    let (id, ip) = ("aws:///eu-west-1a/i-cc47912e", Some("10.0.3.17"));
+    let with = |key: &str, value: Value, mut node: Value| {
+        node["metadata"][key] = value;
+        node
+    };
+    let unplaced = registered("n", "", None);
+    let sibling = json!({"kind": "Machine", "metadata": {"name": "m"}, "status": {"addresses": [{"type": "Hostname", "address": "n"}]}});
+    let pool =
+        json!({"kind": "MachinePool", "metadata": {"name": "p"}, "spec": {"providerIDList": ["x://1"]}});
+    for (objects, expected) in [
+        (vec![], ""),
+        (vec![registered("n", "", ip)], "n NoProviderId Observed"),
+        (vec![registered("ip-cc47912e.internal", "", None)], "ip-cc47912e.internal NoProviderId Observed"),
+        (vec![registered("n", "aws:////i-cc47912e", None)], "n OtherProviderId Observed"),
+        (vec![registered("n", "x://1", ip)], "n OtherProviderId Observed"),
+        (vec![registered("own", id, None), unplaced.clone()], "own Registered Observed"),
+        (vec![registered("own", "", ip), unplaced.clone()], "own NoProviderId Observed"),
+        (vec![with("creationTimestamp", json!("$NOW"), registered("n", "", ip))], "n Initializing Observed"),
+        (vec![unplaced.clone()], "n NoProviderId Inferred"),
+        (vec![unplaced.clone(), sibling], ""),
+        (vec![with("creationTimestamp", json!("2020-01-01T00:00:00Z"), unplaced)], ""),
+        (vec![registered("n", "", Some("10.0.3.18"))], ""),
+        (vec![registered("autoscaled", "aws:///eu-west-1a/i-00000000", None)], ""),
+        (vec![registered("n", "x://1", ip), pool], ""),
+        (
+            vec![with(
+                "annotations",
+                json!({"cluster.x-k8s.io/cluster-name": "prod"}),
+                registered("n", "x://1", ip),
+            )],
+            "",
+        ),
+    ] {
+        let (nodes, message) = inspect_join("node-without-provider-id", &objects);
+        assert_eq!(nodes.concat(), expected, "{objects:?}");
+        assert_eq!(message.starts_with("No Node of it has registered"), nodes.is_empty(), "{message}");
+    }
+}
+
+#[test]
+fn a_pool_accounts_for_each_of_its_servers() {
+    let joined = registered("a", "aws:///eu-west-1a/i-e4262bc0", None);
+    let (_, message) = inspect_join("pool-nodes-never-join", std::slice::from_ref(&joined));
+    assert!(
+        message.ends_with("No Node has registered for 1 server; only the host can tell why"),
+        "{message}"
+    );
+    let (nodes, message) =
+        inspect_join("pool-nodes-never-join", &[joined, registered("b", "", Some("10.0.0.1"))]);
+    assert_eq!(nodes, ["b NoProviderId Inferred", "a Registered Observed"]);
+    assert!(message.starts_with("Node b (possibly its own) registered with no providerID"), "{message}");
 }

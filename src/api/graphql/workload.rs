@@ -16,14 +16,14 @@ async fn resolve(context: &Context<'_>, group: &str, kind: &str, namespace: &str
     let id = GroupKind::new(group, kind).named(Some(namespace.into()), name.into());
     let workload = session(context).workload_of(&id).await.transpose()?;
     Some(workload.map_err(|error| error.extend()).and_then(|workload| {
-        charge(context, workload.pods.len())?;
+        charge(context, workload.pods.len() + workload.nodes.as_ref().map_or(0, Vec::len))?;
         Ok(workload)
     }))
 }
 
 #[ComplexObject]
 impl Blocker {
-    /// What the workload cluster shows. Null unless the service runs with --inspect-workloads and this is a Machine in a drain or a volume wait. It needs the permission to get the cluster's kubeconfig Secret.
+    /// What the workload cluster shows. Null unless the service runs with --inspect-workloads and this is a Machine in a drain or a volume wait, or a Machine or MachinePool that is blocked by NODE_NOT_JOINED. It needs the permission to get the cluster's kubeconfig Secret.
     async fn workload(&self, context: &Context<'_>) -> Option<async_graphql::Result<Arc<Workload>>> {
         resolve(context, &self.api_group, &self.kind, self.namespace.as_deref()?, &self.name).await
     }
@@ -31,7 +31,7 @@ impl Blocker {
 
 #[ComplexObject]
 impl Member {
-    /// What the workload cluster shows. Null unless the service runs with --inspect-workloads and this is a Machine in a drain or a volume wait. It needs the permission to get the cluster's kubeconfig Secret.
+    /// What the workload cluster shows. Null unless the service runs with --inspect-workloads and this is a Machine in a drain or a volume wait, or a Machine or MachinePool that is blocked by NODE_NOT_JOINED. It needs the permission to get the cluster's kubeconfig Secret.
     async fn workload(&self, context: &Context<'_>) -> Option<async_graphql::Result<Arc<Workload>>> {
         resolve(context, &self.api_group, &self.kind, &self.namespace, &self.name).await
     }

@@ -36,12 +36,12 @@ pub async fn find_object(
     Ok(Json(session.object(&request).await?.ok_or_else(|| request.not_found())?))
 }
 
-/// Get what the workload cluster shows of a Machine's drain or volume wait
+/// Get what the workload cluster shows of a drain, a volume wait, or a Node that has not joined
 ///
 /// It needs the permission to get the cluster's kubeconfig Secret, and answers at once from a cache.
 #[utoipa::path(get, path = "/api/v1/namespaces/{namespace}/objects/{kind}/{name}/workload", tag = "Members", params(NamespacedObject),
     responses((status = 200, description = "The latest finding.", body = Workload),
-        (status = 404, description = "The service runs without --inspect-workloads, or this is not a Machine in a drain or a volume wait.")))]
+        (status = 404, description = "The service runs without --inspect-workloads, or the object is not in a drain or a volume wait, nor blocked by NODE_NOT_JOINED.")))]
 pub async fn find_workload(
     session: Session,
     PathParameters(machine): PathParameters<NamespacedObject>,

@@ -1,27 +1,32 @@
-//! What the workload cluster shows of a drain or a volume wait.
+//! What the workload cluster shows of a drain, a volume wait, or a Node that has not joined.
 
 use super::{PLAIN, Printer, WARNING, in_words};
 use crate::domain::answer::{
-    AttachedVolumes, BudgetState, Workload, WorkloadPod, WorkloadPodReason, WorkloadState,
+    AttachedVolumes, BudgetState, Workload, WorkloadNode, WorkloadNodeReason, WorkloadPod, WorkloadPodReason,
+    WorkloadState,
 };
 
 const LINES_SHOWN: usize = 20;
 
 impl Printer {
     pub(super) fn workload(&mut self, workload: &Workload) {
-        let style = match workload.state {
-            // Most users may not read a cluster's kubeconfig, and the diagnosis stands without it.
-            WorkloadState::SecretUnreadable => return,
-            WorkloadState::Inspected => PLAIN,
-            _ => WARNING,
-        };
+        let style = if workload.state == WorkloadState::Inspected { PLAIN } else { WARNING };
         self.prose("    Workload  ", style, &workload.message);
         let pods = workload.pods.iter().filter(|pod| pod.reason != WorkloadPodReason::Skipped).map(pod);
         let volumes = workload.volumes.iter().flat_map(volumes);
+        let nodes = workload.nodes.iter().flatten().filter_map(mismatched_node);
         let lines: Vec<_> =
-            workload.disruption_budgets.iter().map(budget).chain(pods).chain(volumes).collect();
+            workload.disruption_budgets.iter().map(budget).chain(pods).chain(volumes).chain(nodes).collect();
         self.some(LINES_SHOWN, &lines, |printer, line| printer.prose("              - ", PLAIN, line));
     }
+}
+
+/// The message already says all that there is to say of the other Nodes.
+fn mismatched_node(node: &WorkloadNode) -> Option<String> {
+    if node.reason != WorkloadNodeReason::OtherProviderId {
+        return None;
+    }
+    Some(format!("Node {} has the providerID {}", node.name, node.provider_id.as_ref()?))
 }
 
 fn budget(budget: &BudgetState) -> String {

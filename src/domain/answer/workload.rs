@@ -1,11 +1,13 @@
-//! What only the workload cluster shows of a Machine.
+//! What only the workload cluster shows of a Machine or a pool.
 
 use async_graphql::{Enum, SimpleObject};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-/// What the workload cluster shows of a Machine's drain or volume wait.
+use super::blocker::Basis;
+
+/// What the workload cluster shows of a drain, a volume wait, or a Node that has not joined.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Workload {
@@ -15,12 +17,44 @@ pub struct Workload {
     pub message: String,
     /// When we last tried. Null while PENDING.
     pub inspected_at: Option<Timestamp>,
-    /// Every Pod on the Node, sorted by reason. Empty in a volume wait.
+    /// Every Pod on the Node, sorted by reason. Empty except in a drain.
     pub pods: Vec<WorkloadPod>,
     /// The budgets that cover the Pods to be evicted.
     pub disruption_budgets: Vec<BudgetState>,
-    /// Every volume that is waited for. Null in a drain.
+    /// Every volume that is waited for. Null except in a volume wait.
     pub volumes: Option<AttachedVolumes>,
+    /// For NODE_NOT_JOINED, up to 100 Nodes that are or may be its own, sorted by reason. Empty if none has registered. Null for other causes.
+    pub nodes: Option<Vec<WorkloadNode>>,
+}
+
+/// A Node of a Machine or a pool that waits for Nodes to join.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct WorkloadNode {
+    /// Its name.
+    pub name: String,
+    /// Whether Cluster API can match it, and if not, why.
+    pub reason: WorkloadNodeReason,
+    /// OBSERVED if it has the server's name, address or instance ID. INFERRED if it is nobody else's, and nothing rules it out.
+    pub basis: Basis,
+    /// Its spec.providerID. Null if it has none.
+    pub provider_id: Option<String>,
+    /// When it registered. Null if it does not say.
+    pub created_at: Option<Timestamp>,
+}
+
+/// Whether Cluster API can match a Node with its server.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Enum, ToSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum WorkloadNodeReason {
+    /// It has had no providerID for 2 minutes or more: the cloud controller manager is missing or failing.
+    NoProviderId,
+    /// Its providerID is not the server's: the cloud controller manager or the kubelet's flag is wrong.
+    OtherProviderId,
+    /// It has no providerID, and is too new for that to be a fault.
+    Initializing,
+    /// It has the right providerID.
+    Registered,
 }
 
 /// How a look into a workload cluster went.

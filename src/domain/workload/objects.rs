@@ -1,4 +1,4 @@
-//! The few fields that we read of a workload cluster's objects, and of MachineDrainRules.
+//! The few fields that we read of a workload cluster's objects, and of the management cluster's that explain them.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::domain::object::{Pairs, Selector, Text};
 
-/// What was read for some Machines of one cluster.
+/// What was read for the targets in one cluster.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct WorkloadObjects {
@@ -26,21 +26,30 @@ pub struct WorkloadObjects {
     pub volumes: Vec<Volume>,
     #[serde(rename = "VolumeAttachment")]
     pub attachments: Vec<Attachment>,
-    /// From the Machines' namespace in the management cluster.
+    /// This and the rest are from the management cluster.
     #[serde(rename = "MachineDrainRule")]
     pub rules: Vec<Rule>,
+    #[serde(rename = "Machine")]
+    pub machines: Vec<NodeOwner>,
+    #[serde(rename = "MachinePool")]
+    pub pools: Vec<NodeOwner>,
 }
 
 pub type MetadataOnly = Item<IgnoredAny>;
-pub type Node = Item<IgnoredAny, NodeStatus>;
+pub type Node = Item<ServerSpec, NodeStatus>;
 pub type Pod = Item<PodSpec, PodStatus>;
 pub type Budget = Item<BudgetSpec, BudgetStatus>;
 pub type Volume = Item<VolumeSpec>;
 pub type Attachment = Item<AttachmentSpec, AttachmentStatus>;
 pub type Rule = Item<RuleSpec>;
+/// A Machine or a MachinePool.
+pub type NodeOwner = Item<ServerSpec, OwnerStatus>;
 
 #[derive(Deserialize)]
 pub struct Item<Spec, Status = IgnoredAny> {
+    /// Empty in a list of a built-in kind.
+    #[serde(default)]
+    pub kind: String,
     pub metadata: Metadata,
     #[serde(default)]
     pub spec: Spec,
@@ -62,6 +71,7 @@ shapes! {
         namespace: String,
         name: String,
         generation: i64,
+        creation_timestamp: Option<Timestamp>,
         deletion_timestamp: Option<Timestamp>,
         #[serde(deserialize_with = "pairs")]
         labels: Pairs,
@@ -69,11 +79,24 @@ shapes! {
         finalizers: Vec<String>,
         owner_references: Vec<Reference>
     }
-    Annotations { #[serde(rename = "kubernetes.io/config.mirror")] mirror: Option<IgnoredAny> }
+    Annotations {
+        #[serde(rename = "kubernetes.io/config.mirror")]
+        mirror: Option<IgnoredAny>,
+        #[serde(rename = "cluster.x-k8s.io/cluster-name")]
+        cluster: Option<IgnoredAny>
+    }
     Reference { kind: String, namespace: String, name: String, controller: bool }
     StatusCondition { r#type: String, status: String }
 
-    NodeStatus { conditions: Vec<StatusCondition>, volumes_attached: Vec<Reference> }
+    ServerSpec {
+        #[serde(rename = "providerID")]
+        provider_id: String,
+        #[serde(rename = "providerIDList")]
+        provider_id_list: Vec<String>
+    }
+    Address { r#type: String, address: String }
+    OwnerStatus { addresses: Vec<Address> }
+    NodeStatus { conditions: Vec<StatusCondition>, volumes_attached: Vec<Reference>, addresses: Vec<Address> }
 
     PodSpec { node_name: String, volumes: Vec<PodVolume> }
     PodVolume { persistent_volume_claim: Option<ClaimSource> }
@@ -111,6 +134,24 @@ fn ready_is(conditions: &[StatusCondition], status: &str) -> bool {
     conditions.iter().any(|condition| condition.r#type == "Ready" && condition.status == status)
 }
 
+impl Annotations {
+    /// Cluster API annotates a Node once it has matched it with a Machine or a pool.
+    pub(super) fn is_claimed(&self) -> bool {
+        self.cluster.is_some()
+    }
+}
+
+impl Address {
+    pub(super) fn is_ip(&self) -> bool {
+        self.r#type == "InternalIP"
+    }
+
+    /// Servers behind one NAT gateway or load balancer share their external addresses.
+    pub(super) fn is_unique(&self) -> bool {
+        !self.r#type.starts_with("External")
+    }
+}
+
 impl Node {
     pub(super) fn is_unreachable(&self) -> bool {
         ready_is(&self.status.conditions, "Unknown")
@@ -135,6 +176,10 @@ impl WorkloadObjects {
             by_kind.entry(item["kind"].as_str().unwrap_or_default()).or_default().push(item);
         }
         serde_json::from_value(serde_json::to_value(by_kind)?)
+    }
+
+    pub(super) fn node_owners(&self) -> impl Iterator<Item = &NodeOwner> {
+        self.machines.iter().chain(&self.pools)
     }
 
     pub(super) fn pods_on<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a Pod> {

@@ -44,14 +44,20 @@ pub fn behavior(
         owner.kind == "DaemonSet"
             && sets.any(|set| set.namespace == metadata.namespace && set.name == owner.name)
     });
-    if let Some(owner) = daemon_set.filter(|_| !pod.is_finished()) {
+    if let Some(owner) = daemon_set
+        && !pod.is_finished()
+    {
         return (Behavior::Skip, Some(format!("DaemonSet {}", owner.name)));
     }
     if metadata.annotations.mirror.is_some() {
         return (Behavior::Skip, Some("static Pod".into()));
     }
-    let chosen = by_label(pod).or_else(|| by_rule(pod, target, contents)).filter(|_| !target.follows_v1_8());
-    chosen.map_or((Behavior::Evict { order: 0 }, None), |(behavior, rule)| (behavior, Some(rule)))
+    if !target.follows_v1_8()
+        && let Some((behavior, rule)) = by_label(pod).or_else(|| by_rule(pod, target, contents))
+    {
+        return (behavior, Some(rule));
+    }
+    (Behavior::Evict { order: 0 }, None)
 }
 
 fn by_label(pod: &Pod) -> Option<(Behavior, String)> {
@@ -69,7 +75,7 @@ fn by_rule(pod: &Pod, target: &InspectionTarget, contents: &WorkloadObjects) -> 
     let namespace_labels = namespace.map(|it| it.metadata.labels.clone()).unwrap_or_default();
     let applies = |rule: &&Rule| {
         any_or_empty(&rule.spec.machines, |entry| {
-            entry.selector.matches(&target.machine.labels)
+            entry.selector.matches(&target.object.labels)
                 && entry.cluster_selector.matches(&target.cluster_labels)
         }) && any_or_empty(&rule.spec.pods, |entry| {
             entry.selector.matches(&pod.metadata.labels)
@@ -153,9 +159,12 @@ impl Budget {
 
     fn allows(&self, pod: &Pod) -> bool {
         let status = &self.status;
-        let spares_unready = self.spec.unhealthy_pod_eviction_policy == "AlwaysAllow"
-            || status.current_healthy >= status.desired_healthy && status.desired_healthy > 0;
-        !pod.is_ready() && spares_unready || self.is_processed() && status.disruptions_allowed > 0
+        let is_healthy = status.desired_healthy > 0 && status.current_healthy >= status.desired_healthy;
+        let lets_unready_go = is_healthy || self.spec.unhealthy_pod_eviction_policy == "AlwaysAllow";
+        if !pod.is_ready() && lets_unready_go {
+            return true;
+        }
+        self.is_processed() && status.disruptions_allowed > 0
     }
 
     fn state(&self) -> BudgetState {

@@ -29,7 +29,9 @@ pub fn volumes_on_node(
     let (mut claims, mut unclaimed) = (BTreeSet::new(), BTreeSet::new());
     for volume in attached {
         in_attachments.remove(&volume.metadata.name);
-        volume.name_on_node().map(|name| in_status.remove(&name));
+        if let Some(name) = volume.name_on_node() {
+            in_status.remove(&name);
+        }
         match volume.claim() {
             Some(claim) => claims.insert(claim),
             None => unclaimed.insert(volume.metadata.name.clone()),

@@ -1,4 +1,4 @@
-//! Looks into the workload clusters of Machines that are in a drain or a volume wait.
+//! Looks into the workload clusters where a drain, a volume or a Node that has not joined is waited for.
 
 mod kubeconfig;
 mod remote;
@@ -8,6 +8,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Secret;
 use kube::{Api, api::ListParams};
+use serde::de::DeserializeOwned;
 use tokio::{
     sync::Semaphore,
     task::JoinSet,
@@ -19,9 +20,9 @@ use super::{LiveSource, wire};
 use crate::{
     domain::{
         answer::{Workload, WorkloadState},
-        object::{CORE_GROUP, GroupKind, ObjectRef},
+        object::{CORE_GROUP, GroupKind, MACHINE, MACHINE_POOL, ObjectRef, keys},
         store::TreeId,
-        workload::{InspectionTarget, Rule, WorkloadObjects},
+        workload::{InspectionTarget, Topic, WorkloadObjects},
     },
     fleet::{Change, FindingKey, finding_key},
 };
@@ -31,7 +32,7 @@ const REFRESH: Duration = Duration::from_secs(10);
 /// For all the reads of one inspection.
 const DEADLINE: Duration = Duration::from_secs(20);
 const CONCURRENT_CLUSTERS: usize = 8;
-/// The least time between two searches for Machines to inspect.
+/// The least time between two searches for targets.
 const SEARCH_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Why an inspection failed, in our own words: it never quotes a credential or a response.
@@ -59,9 +60,9 @@ impl LiveSource {
         let mut latest: BTreeMap<TreeId, Inspection> = BTreeMap::new();
         loop {
             let mut by_cluster = self.fleet.workload_targets();
-            by_cluster.retain(|id, _| {
-                self.options.only_cluster.is_none() || id.cluster == self.options.only_cluster
-            });
+            if self.options.only_cluster.is_some() {
+                by_cluster.retain(|id, _| id.cluster == self.options.only_cluster);
+            }
             latest.retain(|id, inspection| inspection.ended.is_none() || by_cluster.contains_key(id));
             for (id, targets) in by_cluster {
                 let keys: Vec<_> = targets.iter().map(finding_key).collect();
@@ -102,8 +103,8 @@ impl LiveSource {
     /// The targets are of one cluster.
     async fn read_workload(&self, targets: &[InspectionTarget]) -> Result<WorkloadObjects, InspectionError> {
         let remote = Remote::new(&self.kubeconfig(&targets[0].cluster.kubeconfig()).await?)?;
-        let rules = self.drain_rules(&targets[0]).await?;
-        timeout(DEADLINE, remote.read(targets, rules)).await.map_err(|_| {
+        let known = self.read_management_cluster(targets).await?;
+        timeout(DEADLINE, remote.read(targets, known)).await.map_err(|_| {
             remote.unreachable(&format!("it has not answered within {} seconds", DEADLINE.as_secs()))
         })?
     }
@@ -131,19 +132,43 @@ impl LiveSource {
         ))
     }
 
-    /// Without the rules we could blame a Pod that the drain skips, so not seeing them is a failure.
-    async fn drain_rules(&self, target: &InspectionTarget) -> Result<Vec<Rule>, InspectionError> {
-        let resource = self.fleet.view().resource(&GroupKind::new(CORE_GROUP, "MachineDrainRule"));
-        let Some(resource) = resource.filter(|_| !target.follows_v1_8()) else { return Ok(Vec::new()) };
+    /// Without the drain rules we could blame a Pod that the drain skips, and without the other Machines and pools
+    /// a Node that is theirs. The index keeps neither their addresses nor their lists of providerIDs.
+    async fn read_management_cluster(
+        &self,
+        targets: &[InspectionTarget],
+    ) -> Result<WorkloadObjects, InspectionError> {
+        let (cluster, mut objects) = (&targets[0].cluster, WorkloadObjects::default());
+        if targets.iter().any(|target| target.topic != Topic::NodeJoin && !target.follows_v1_8()) {
+            let rules = GroupKind::new(CORE_GROUP, "MachineDrainRule");
+            objects.rules = self.list_beside(cluster, &rules, &ListParams::default()).await?;
+        }
+        if targets.iter().any(|target| target.topic == Topic::NodeJoin) {
+            let label = format!("{}={}", keys::CLUSTER_NAME, cluster.cluster.as_deref().unwrap_or_default());
+            let members = ListParams::default().labels(&label).match_any();
+            objects.machines = self.list_beside(cluster, &MACHINE, &members).await?;
+            objects.pools = self.list_beside(cluster, &MACHINE_POOL, &members).await?;
+        }
+        Ok(objects)
+    }
+
+    /// Lists a kind in the cluster's namespace. A kind that is not installed has no objects.
+    async fn list_beside<T: DeserializeOwned>(
+        &self,
+        cluster: &TreeId,
+        kind: &GroupKind,
+        parameters: &ListParams,
+    ) -> Result<Vec<T>, InspectionError> {
+        let Some(resource) = self.fleet.view().resource(kind) else { return Ok(Vec::new()) };
         let failure = |why: &str| {
-            InspectionError(WorkloadState::ReadFailed, format!("Cannot read the MachineDrainRules: {why}"))
+            InspectionError(WorkloadState::ReadFailed, format!("Cannot read the {}s: {why}", kind.kind))
         };
-        let api = wire::api(self.connection.client.clone(), &resource, Some(&target.cluster.namespace));
-        let list = self.connection.within_deadline(&resource, api.list(&ListParams::default())).await;
-        let rules = list.map_err(|gap| failure(&gap.message))?.items;
-        rules
+        let api = wire::api(self.connection.client.clone(), &resource, Some(&cluster.namespace));
+        let list = self.connection.within_deadline(&resource, api.list(parameters)).await;
+        let items = list.map_err(|gap| failure(&gap.message))?.items;
+        items
             .iter()
-            .map(|rule| serde_json::from_str(rule.json.get()).map_err(|_| failure("one is malformed")))
+            .map(|item| serde_json::from_str(item.json.get()).map_err(|_| failure("one is malformed")))
             .collect()
     }
 }

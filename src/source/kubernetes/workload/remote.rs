@@ -12,13 +12,13 @@ use serde::{Deserialize, de::DeserializeOwned};
 
 use super::{InspectionError, kubeconfig};
 use crate::domain::{
-    answer::{Phase, WorkloadState},
-    workload::{InspectionTarget, Node, Pod, Rule, WorkloadObjects},
+    answer::WorkloadState,
+    workload::{InspectionTarget, Node, Pod, Topic, WorkloadObjects},
 };
 
 /// For all the answers of one inspection.
 const MAX_MEBIBYTES: usize = 64;
-/// Likewise, since a tiny item in an answer takes far more room once decoded.
+/// Also for one inspection. A tiny item in an answer takes far more room once it is decoded.
 const MAX_OBJECTS: usize = 100_000;
 const PAGE_SIZE: &str = "500";
 const CONCURRENT_NODES: usize = 4;
@@ -64,27 +64,32 @@ impl Remote {
         )
     }
 
-    /// Only what these Machines' phases and rules call for.
+    /// Adds to `objects` only what these targets call for.
     pub async fn read(
         &self,
         targets: &[InspectionTarget],
-        rules: Vec<Rule>,
+        mut objects: WorkloadObjects,
     ) -> Result<WorkloadObjects, InspectionError> {
-        let mut objects = WorkloadObjects { rules, ..WorkloadObjects::default() };
-        let reads: Vec<_> = targets.iter().map(|target| self.node_and_pods(&target.node)).collect();
+        let leaving = targets.iter().filter_map(|target| target.topic.node());
+        let reads: Vec<_> = leaving.map(|node| self.node_and_pods(node)).collect();
         let mut by_node = futures::stream::iter(reads).buffer_unordered(CONCURRENT_NODES);
         while let Some((nodes, pods)) = by_node.try_next().await? {
             objects.nodes.extend(nodes);
             objects.pods.extend(pods);
         }
-        objects.daemon_sets = self.list("apis/apps/v1/daemonsets", METADATA, "").await?;
+        if targets.iter().any(|target| target.topic == Topic::NodeJoin) {
+            objects.nodes = self.list("api/v1/nodes", WHOLE, "").await?;
+        }
+        if !objects.pods.is_empty() {
+            objects.daemon_sets = self.list("apis/apps/v1/daemonsets", METADATA, "").await?;
+        }
         if !objects.rules.is_empty() {
             objects.namespaces = self.list("api/v1/namespaces", METADATA, "").await?;
         }
-        if targets.iter().any(|target| target.phase == Phase::Drain) {
+        if targets.iter().any(|target| matches!(target.topic, Topic::Drain { .. })) {
             objects.budgets = self.list("apis/policy/v1/poddisruptionbudgets", WHOLE, "").await?;
         }
-        if targets.iter().any(|target| target.phase == Phase::VolumeDetach) {
+        if targets.iter().any(|target| matches!(target.topic, Topic::VolumeDetach { .. })) {
             objects.volumes = self.list("api/v1/persistentvolumes", WHOLE, "").await?;
             objects.attachments = self.list("apis/storage.k8s.io/v1/volumeattachments", WHOLE, "").await?;
         }
@@ -161,5 +166,8 @@ impl Remote {
 
 fn root_cause(error: &reqwest::Error) -> String {
     let root = std::iter::successors(error.source(), |&source| source.source()).last();
-    root.filter(|_| !error.is_timeout()).map_or("it does not answer".into(), ToString::to_string)
+    match root {
+        Some(root) if !error.is_timeout() => root.to_string(),
+        _ => "it does not answer".into(),
+    }
 }
