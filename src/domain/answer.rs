@@ -56,7 +56,7 @@ pub use self::{
     phase_clock::PhaseClock,
     provider::{Installer, Provider, ProviderDeployment},
     reconciliation::{Gate, Operation, OperationType, Reconciliation, ReconciliationState},
-    remedy::{Remedy, command, kubectl, patch_same_object},
+    remedy::{Remedy, command, if_same_object, kubectl, patch_same_object},
     risk::Risk,
     summary::{HealthCounts, StateCounts, StatusCounts, Summary},
     updates::{ClusterUpdate, ClustersUpdate, DeletionsUpdate},

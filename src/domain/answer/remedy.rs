@@ -50,7 +50,7 @@ impl Remedy {
     }
 }
 
-/// A JSON patch that fails if the object is a new one of that name. With no operations, it only checks that.
+/// A JSON patch that fails if the object is a new one of that name.
 pub fn patch_same_object(object: &Object, operations: impl IntoIterator<Item = Value>) -> String {
     let mut patch = Vec::from_iter(operations);
     // An object from a manifest has no UID.
@@ -58,6 +58,15 @@ pub fn patch_same_object(object: &Object, operations: impl IntoIterator<Item = V
         patch.insert(0, json!({"op": "test", "path": "/metadata/uid", "value": object.uid}));
     }
     kubectl("patch", &object.id, &["--type=json", "-p", &Value::from(patch).to_string()])
+}
+
+/// Runs a command only if the object still has its UID. `kubectl delete` and `annotate` cannot check that themselves.
+pub fn if_same_object(object: &Object, command: &str) -> String {
+    if object.uid.is_empty() {
+        command.into()
+    } else {
+        format!("{} && {command}", patch_same_object(object, []))
+    }
 }
 
 /// A kubectl command on one object.

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::context::DiagnosisContext;
 use crate::domain::{
-    answer::{Blocker, Cause, Remedy, kubectl, patch_same_object},
+    answer::{Blocker, Cause, Remedy, if_same_object, kubectl},
     object::Object,
 };
 
@@ -42,8 +42,6 @@ fn guarded_change(object: &Object, cause: Cause, remedy: &Remedy) -> Option<Stri
     if !deletes_orphan && !["annotate", "label", "patch"].into_iter().any(does) {
         return None;
     }
-    if object.uid.is_empty() || command.contains("/metadata/uid") {
-        return Some(command.clone());
-    }
-    Some(format!("{} && {command}", patch_same_object(object, [])))
+    let is_guarded = command.contains("/metadata/uid");
+    Some(if is_guarded { command.clone() } else { if_same_object(object, command) })
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use serde_json::json;
 
 use crate::domain::{
-    answer::{Remedy, kubectl, patch_same_object},
+    answer::{Remedy, if_same_object, kubectl, patch_same_object},
     object::{FinalizerHolder, Object, keys},
     store::{ClusterTree, Position, Role},
 };
@@ -15,7 +15,7 @@ const ORDER: &str = "The block goes deepest first, and stops at an object that h
 /// For what a Cluster that is gone has left behind.
 pub fn leftover_remedies(tree: &ClusterTree) -> Vec<Remedy> {
     let lines = deepest_first(tree).filter_map(|object| {
-        let delete = (!object.is_deleting()).then(|| delete_after(patch_same_object(object, []), object));
+        let delete = (!object.is_deleting()).then(|| if_same_object(object, &delete(object)));
         let release = release(object, |holder| *holder == FinalizerHolder::OwnController);
         one_line(delete.into_iter().chain(release))
     });
@@ -51,7 +51,7 @@ pub fn remove_moved_copy(tree: &ClusterTree) -> Option<Remedy> {
         let delete = (!object.is_deleting()).then(|| {
             let mark =
                 kubectl("annotate", &object.id, &["--overwrite", &format!("{}=", keys::DELETE_FOR_MOVE)]);
-            delete_after(format!("{} && {mark}", patch_same_object(object, [])), object)
+            if_same_object(object, &format!("{mark} && {}", delete(object)))
         });
         one_line(delete.into_iter().chain(release(object, |_| true)))
     });
@@ -74,9 +74,8 @@ fn deepest_first(tree: &ClusterTree) -> impl Iterator<Item = &Object> {
     positions.into_iter().map(|at| &*tree[at].object)
 }
 
-/// `kubectl delete` takes no UID, so a check has to come first.
-fn delete_after(check: String, object: &Object) -> String {
-    format!("{check} && {}", kubectl("delete", &object.id, &["--wait=false"]))
+fn delete(object: &Object) -> String {
+    kubectl("delete", &object.id, &["--wait=false"])
 }
 
 /// Removes the finalizers of these holders. `None` if it has none.
