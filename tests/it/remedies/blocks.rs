@@ -4,7 +4,7 @@ use capi_status::{domain::answer::Remedy, fleet::Visible};
 use serde_json::{Value, json};
 
 use crate::{
-    offline::{ALL, deletions, diagnose},
+    offline::{deletions, diagnose},
     support::*,
 };
 
@@ -70,7 +70,7 @@ async fn one_block_removes_leftovers_deepest_first_and_spares_a_new_object() {
     let (server, namespace) = (Flavour::Current.server().await, "remedy-leftovers");
     let (objects, installation) = copy("cluster-force-removed", namespace);
     let fleet = diagnose(&[objects.clone(), installation].concat(), None).fleet();
-    let leftovers = fleet.view().leftovers(None, None, &ALL, &Visible::All).unwrap().items.remove(0);
+    let leftovers = fleet.view().leftovers(&Default::default(), &Visible::All).unwrap().items.remove(0);
     let Some(Remedy { command: Some(block), risk: Some(_), .. }) = leftovers.remedies.last() else {
         panic!("{leftovers:#?}")
     };
