@@ -103,6 +103,20 @@ fn a_snapshot_gives_the_same_answers_and_holds_no_token() {
     }
 }
 
+#[test]
+fn a_teardowns_phase_never_steps_back() {
+    let recording = Recording::named("clean-teardown");
+    let mut replay = Replay::new(recording, recording.trace_until(Mark::Deleted));
+    let rows = recording.trace_from(Mark::Deleted).iter();
+    let seen = rows.flat_map(|row| replay.around(row.at_ms, row, deletions).concat());
+    let mut steps: Vec<_> = seen
+        .filter(|deletion| deletion.target.kind == "Cluster")
+        .map(|deletion| deletion.phases.iter().position(|&phase| phase == deletion.phase))
+        .collect();
+    steps.dedup();
+    assert!(steps.len() > 3 && steps.is_sorted(), "{steps:?}");
+}
+
 pub struct Replay {
     pub engine: Engine,
     start: Timestamp,

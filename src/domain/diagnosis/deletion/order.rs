@@ -98,7 +98,8 @@ impl<'a> DiagnosisContext<'a> {
         let is_hook_named =
             delete_hook_report(cluster).is_some_and(|hook| hook.message().contains("BeforeClusterDelete"));
         // With the feature gates off the annotation is never written, so its absence proves nothing.
-        let in_hook = match cluster.standard("Deleting") {
+        // Until the controller has seen the deletion, Deleting is False and says nothing of the step.
+        let in_hook = match cluster.standard("Deleting").filter(|deleting| deleting.is_true()) {
             _ if is_hook_named => true,
             Some(deleting) => deleting.reason() == "WaitingForBeforeDeleteHook",
             None => next.as_ref().is_some_and(|next| {
