@@ -17,6 +17,7 @@ mod lookup;
 mod page;
 mod read_plan;
 mod requests;
+mod search;
 mod settings;
 mod signals;
 mod snapshot;
@@ -70,6 +71,11 @@ impl Fleet {
 
     pub fn now(&self) -> Timestamp {
         self.time.now()
+    }
+
+    /// The time that files are judged at. `None` for a source whose time moves.
+    pub fn recorded_at(&self) -> Option<Timestamp> {
+        if let TimeSource::Fixed(time) = self.time { Some(time) } else { None }
     }
 
     /// Returns once every kind is listed or reported as a gap, or with the reason why we cannot start.

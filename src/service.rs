@@ -10,6 +10,7 @@ mod name;
 mod objects;
 mod permission;
 mod reviewer;
+mod search;
 mod session;
 mod streams;
 mod wait;

@@ -26,6 +26,7 @@ mod provider;
 mod reconciliation;
 mod remedy;
 mod risk;
+mod search_match;
 mod summary;
 mod updates;
 mod verdict;
@@ -58,6 +59,7 @@ pub use self::{
     reconciliation::{Gate, Operation, OperationType, Reconciliation, ReconciliationState},
     remedy::{Remedy, command, if_same_object, kubectl, patch_same_object},
     risk::Risk,
+    search_match::SearchMatch,
     summary::{HealthCounts, StateCounts, StatusCounts, Summary},
     updates::{ClusterUpdate, ClustersUpdate, DeletionsUpdate},
     verdict::Verdict,

@@ -1,12 +1,12 @@
 //! Finds one Cluster or one member. "Not there" is said only of a kind that is listed and current.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use super::{Code, Fleet, Published, Result, View, Visible};
 use crate::domain::{
     answer::ObjectStatus,
     diagnosis::{Clock, Report},
-    object::{CLUSTER, GroupKind, ObjectRef, Text},
+    object::{CLUSTER, GroupKind, NAMESPACE, ObjectRef, Text},
     store::TreeId,
 };
 
@@ -125,6 +125,14 @@ impl Fleet {
     /// The one member with this kind and name among the visible namespaces.
     pub fn locate_one(&self, kind: &str, name: &Text, visible: &Visible) -> Result<Option<ObjectRef>> {
         only(self.locate(kind, name, visible)?.into_iter(), ObjectRef::qualified, "give the namespace")
+    }
+
+    /// The namespaces that we read, with or without a Cluster: those that exist, or those that we were given.
+    pub fn known_namespaces(&self) -> BTreeSet<Text> {
+        let given = self.view().coverage(&Visible::All).into_iter().filter_map(|kind| kind.namespace);
+        let index = self.index();
+        let existing = index.of_kind(&NAMESPACE).map(|namespace| namespace.id.name.clone());
+        existing.chain(given.map(Text::from)).collect()
     }
 
     /// The tree of an object that exists.

@@ -3,6 +3,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use futures::{StreamExt, TryStreamExt};
+use jiff::Timestamp;
 
 use super::{Service, check_name, permission::Permission, reviewer::Identity};
 use crate::{
@@ -63,6 +64,10 @@ impl Session {
         self.service.session(self.caller.as_ref().map(|caller| caller.token.as_str())).await
     }
 
+    pub fn recorded_at(&self) -> Option<Timestamp> {
+        self.service.fleet.recorded_at()
+    }
+
     pub(super) async fn may(&self, permission: &Permission) -> Result<bool> {
         permission.check_names()?;
         match self.service.reviewer.as_ref().zip(self.caller.as_ref()) {
@@ -102,20 +107,27 @@ impl Session {
         everywhere?;
         let view = self.service.fleet.view();
         view.require_ready()?;
-        let checks = futures::stream::iter(view.namespaces().cloned().collect::<Vec<_>>()).map(
-            |namespace| async move {
-                self.may(&Permission::ListClusters(Some(namespace.clone())))
-                    .await
-                    .map(|may| may.then_some(namespace))
-            },
-        );
-        let allowed: Vec<_> = checks.buffer_unordered(CONCURRENT_CHECKS).boxed().try_collect().await?;
-        let allowed: BTreeSet<_> = allowed.into_iter().flatten().collect();
+        let mut allowed = self.listable(view.namespaces().cloned().collect()).await?;
         if allowed.is_empty() {
-            let message = "you may not list clusters.cluster.x-k8s.io in any namespace that has one; name a namespace, or ask for access";
+            // A caller whose namespaces have no Cluster yet gets an empty list, and not a refusal.
+            allowed = self.listable(self.service.fleet.known_namespaces()).await?;
+        }
+        if allowed.is_empty() {
+            let message = "you may not list clusters.cluster.x-k8s.io in any namespace that we read; name a Cluster, or ask for access";
             return Err(Code::Forbidden.because(message));
         }
         Ok(Visible::Only(allowed))
+    }
+
+    /// Those of the namespaces in which the caller may list Clusters.
+    async fn listable(&self, namespaces: BTreeSet<Text>) -> Result<BTreeSet<Text>> {
+        let checks = futures::stream::iter(namespaces).map(|namespace| async move {
+            self.may(&Permission::ListClusters(Some(namespace.clone())))
+                .await
+                .map(|may| may.then_some(namespace))
+        });
+        let allowed: Vec<_> = checks.buffer_unordered(CONCURRENT_CHECKS).boxed().try_collect().await?;
+        Ok(allowed.into_iter().flatten().collect())
     }
 
     /// Resolves a member's name, and checks that the caller may list its namespace or get its Cluster.

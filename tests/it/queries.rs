@@ -137,19 +137,24 @@ async fn a_name_is_explained_as_a_cluster_a_member_leftovers_or_nothing() {
 }
 
 #[tokio::test]
-async fn a_status_has_the_reason_of_the_deletion_or_the_health_behind_it() {
+async fn a_status_has_the_reason_of_the_deletion_the_change_or_the_health_behind_it() {
     let service = Service::start(&["--demo"]).await;
     let reason = "{ since phase messageParts { headline reasons { subject text } } }";
+    let change = "reconciling { since messageParts { headline reasons { subject text } } }";
     let health = "health { messageParts { headline reasons { subject text } } }";
     let cluster = async |namespace: &str| {
-        let fields = format!("statusReason {reason} deleting {reason} memberDeletions {reason} {health}");
+        let fields =
+            format!("statusReason {reason} deleting {reason} memberDeletions {reason} {change} {health}");
         service.query(&format!(r#"{{ cluster(namespace: "{namespace}") {{ {fields} }} }}"#)).await["cluster"]
             .take()
     };
     let (deleting, draining, fine) =
         (cluster("paused-cluster").await, cluster("drain-blocked-by-pdb").await, cluster("fleet").await);
     assert_eq!(deleting["statusReason"], deleting["deleting"]);
-    assert_eq!(draining["statusReason"], draining["memberDeletions"][0]);
+    for mut changing in [draining, cluster("upgrade-held-by-old-machine").await] {
+        changing["reconciling"]["phase"] = Value::Null;
+        assert_eq!(changing["statusReason"], changing["reconciling"]);
+    }
     let of_health = json!({"since": null, "phase": null, "messageParts": fine["health"]["messageParts"]});
     assert_eq!(fine["statusReason"], of_health);
 }

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 
 use super::{Result, charge};
 use crate::domain::{
-    answer::{Cluster, ClusterStatus, Deletion, DeletionState, Member, MessageParts, Phase},
+    answer::{Cluster, ClusterStatus, DeletionState, Member, MessageParts, Phase},
     diagnosis::members,
     store::Role,
 };
@@ -13,37 +13,41 @@ use crate::domain::{
 /// Why a Cluster has its status.
 #[derive(SimpleObject)]
 struct StatusReason {
-    /// The message of the deletion that decides the status, or else that of the Cluster's health.
+    /// The message of the deletion or the change that decides the status, or else that of the Cluster's health.
     message_parts: MessageParts,
-    /// When that deletion began. Null if the health decides the status.
+    /// When that deletion or change began. Null if the health decides the status.
     since: Option<Timestamp>,
-    /// The step that that deletion has reached. Null if the health decides the status.
+    /// The step that that deletion has reached. Null unless a deletion decides the status.
     phase: Option<Phase>,
 }
 
-/// The Cluster's own deletion, or else the first member's deletion that accounts for its status.
-fn deciding_deletion(cluster: &Cluster) -> Option<&Deletion> {
-    let state = match cluster.status {
-        ClusterStatus::Stuck => DeletionState::Stuck,
-        ClusterStatus::Unknown => DeletionState::Unknown,
-        ClusterStatus::Waiting => DeletionState::Waiting,
-        ClusterStatus::Deleting | ClusterStatus::Busy => DeletionState::Progressing,
-        ClusterStatus::Problem | ClusterStatus::Fine => return None,
-    };
-    let mut deletions = cluster.deleting.iter().chain(&cluster.member_deletions);
-    deletions.find(|deletion| deletion.state == state).map(AsRef::as_ref)
+impl StatusReason {
+    /// A change comes before a member's deletion, which is usually a part of it.
+    fn of(cluster: &Cluster) -> Self {
+        let state = match cluster.status {
+            ClusterStatus::Stuck => Some(DeletionState::Stuck),
+            ClusterStatus::Unknown => Some(DeletionState::Unknown),
+            ClusterStatus::Waiting => Some(DeletionState::Waiting),
+            ClusterStatus::Deleting | ClusterStatus::Busy => Some(DeletionState::Progressing),
+            ClusterStatus::Problem | ClusterStatus::Fine => None,
+        };
+        let of_change = cluster.reconciling.as_ref().filter(|change| Some(change.state.into()) == state);
+        let mut deletions = cluster.deleting.iter().chain(&cluster.member_deletions);
+        let of_deletion = deletions.find(|deletion| Some(deletion.state) == state);
+        let (message_parts, since, phase) = match (of_change, of_deletion) {
+            (Some(change), _) => (&change.message_parts, Some(change.since), None),
+            (None, Some(deletion)) => (&deletion.message_parts, Some(deletion.since), Some(deletion.phase)),
+            (None, None) => (&cluster.health.message_parts, None, None),
+        };
+        Self { message_parts: message_parts.clone(), since, phase }
+    }
 }
 
 #[ComplexObject]
 impl Cluster {
     /// Why it has its status, for a row in a list.
     async fn status_reason(&self) -> StatusReason {
-        let deletion = deciding_deletion(self);
-        StatusReason {
-            message_parts: deletion.map_or(&self.health.message_parts, |it| &it.message_parts).clone(),
-            since: deletion.map(|deletion| deletion.since),
-            phase: deletion.map(|deletion| deletion.phase),
-        }
+        StatusReason::of(self)
     }
 
     /// Its Machines, those of the control plane first.

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use async_graphql::{Context, Object, OutputType};
+use jiff::Timestamp;
 
 use super::{Result, charge, session};
 use crate::{
     domain::{
         answer::{
             Cluster, ClusterStatus, CommonCause, Deletion, DeletionState, KindCoverage, Leftovers,
-            ObjectStatus, Page, Provider, Summary, Verdict,
+            ObjectStatus, Page, Provider, SearchMatch, Summary, Verdict,
         },
         object::Text,
     },
@@ -124,6 +125,17 @@ impl Query {
         Ok(session(context).explain(&request).await?)
     }
 
+    /// The clusters that have a member with this text in its name, each once. Leftovers count too.
+    async fn search(
+        &self,
+        context: &Context<'_>,
+        #[graphql(desc = "A part of a name, in any case.")] text: String,
+        #[graphql(desc = "Only this namespace.")] namespace: Option<String>,
+    ) -> Result<Vec<SearchMatch>> {
+        let matches = session(context).search(&text, namespace.map(Text::from).as_ref()).await?;
+        charge(context, matches.len()).map(|()| matches)
+    }
+
     /// What still exists of Clusters that are gone, deleting or not.
     async fn leftovers(
         &self,
@@ -159,6 +171,11 @@ impl Query {
     /// The installed providers, with their health. Null, with an error, if you may not list Deployments.
     async fn providers(&self, context: &Context<'_>) -> Option<Result<Vec<Provider>>> {
         Some(session(context).providers().await.map_err(Into::into))
+    }
+
+    /// The time that every answer is as of, if this service reads files. Null if it follows a live source.
+    async fn recorded_at(&self, context: &Context<'_>) -> Option<Timestamp> {
+        session(context).recorded_at()
     }
 
     /// Each kind that we read: whether it is current, since when, and why not.

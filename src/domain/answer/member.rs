@@ -68,6 +68,8 @@ pub struct ObjectStatus {
     pub member: Member,
     /// Its own deletion, even if that is part of a larger one. Null unless it is being deleted.
     pub deleting: Option<Deletion>,
+    /// The blockers of other objects' deletions that are this object or below it. Empty while it is being deleted.
+    pub deletion_blockers: Vec<Blocker>,
     /// The blockers of its Cluster's change that are this object or below it, or that stand for it.
     pub change_blockers: Vec<Blocker>,
     /// What its Cluster's change is working on, at this object or below it.

@@ -9,7 +9,7 @@ use super::{
     removal::leftover_remedies,
 };
 use crate::domain::{
-    answer::{Blocked, Cause, Cluster, Deletion, Leftover, Leftovers, ObjectStatus, Reconciliation},
+    answer::{Blocked, Blocker, Cause, Cluster, Deletion, Leftover, Leftovers, ObjectStatus, Reconciliation},
     object::{LinkRole, Object, ObjectRef},
     store::{ClusterTree, Index, Lookup, TreeId},
 };
@@ -88,11 +88,11 @@ impl Report {
         let change = self.reconciling();
         let blockers = change.iter().flat_map(|change| &change.blockers);
         let gates = change.iter().flat_map(|change| &change.waiting_on);
+        let is_here = |blocker: &&Blocker| blocker.path.iter().any(|id| subtree.contains(id));
+        let others = if deleting.is_some() { &[][..] } else { &self.deletions };
         Some(ObjectStatus {
-            change_blockers: blockers
-                .filter(|it| it.path.iter().any(|id| subtree.contains(id)))
-                .cloned()
-                .collect(),
+            deletion_blockers: others.iter().flat_map(|it| &it.blockers).filter(is_here).cloned().collect(),
+            change_blockers: blockers.filter(is_here).cloned().collect(),
             waiting_on: gates.filter(|gate| subtree.contains(&gate.object)).cloned().collect(),
             member: describe_member(&self.tree, at),
             deleting,

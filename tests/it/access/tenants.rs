@@ -29,6 +29,8 @@ const ROWS: &[(&str, &[&str])] = &[
     ("query leftovers", &[r#"(namespace: "{namespace}") { totalCount }"#, "{ totalCount nodes { cluster } }", r#"(cluster: "lost") { totalCount }"#]),
     ("query commonCauses", &[r#"(namespace: "{namespace}") { culprit }"#, "{ culprit blockerCount deletions { namespace } }"]),
     ("query summary", &[r#"(namespace: "{namespace}") { leftovers }"#, "{ leftovers gaps clusters { total } deletions { total } }"]),
+    ("query search", &[r#"(namespace: "{namespace}", text: "prod") { cluster }"#, r#"(text: "secret") { cluster }"#, r#"(text: "prod") { object { namespace name } }"#]),
+    ("query recordedAt", &[""]),
     ("query providers", &["{ name }"]),
     ("query coverage", &[r#"(namespace: "{namespace}") { malformed { message } }"#, "{ kind namespace malformed { object { name } } }"]),
     ("subscription cluster", &[r#"(namespace: "{namespace}", name: "prod") { gone }"#, r#"(name: "secret") { gone }"#, r#"(name: "prod") { cluster { uid } }"#]),
