@@ -1,4 +1,4 @@
-//! Prepares GraphiQL and the troubleshooting page for `src/api/pages.rs` to embed.
+//! Prepares GraphiQL and the manual for `src/api/pages.rs` to embed.
 
 use std::{
     env,
@@ -20,7 +20,7 @@ fn main() -> Result<()> {
     // `include_dir!` embeds this folder, but cannot tell Cargo to watch it.
     watched("web/assets");
     write_graphiql(&out)?;
-    Ok(fs::write(out.join("troubleshooting.html"), render(watched("docs/troubleshooting.md"))?)?)
+    write_manual(&out.join("manual"))
 }
 
 fn watched(path: &str) -> &Path {
@@ -28,29 +28,49 @@ fn watched(path: &str) -> &Path {
     Path::new(path)
 }
 
-/// A page of the manual as HTML, with the anchors that GitHub gives its headings.
-fn render(markdown: &Path) -> Result<String> {
-    let markdown = fs::read_to_string(markdown)?;
-    let mut in_unserved_link = false;
-    let parser = Parser::new_ext(&markdown, Options::ENABLE_TABLES).into_offset_iter();
+/// Writes the troubleshooting page, and every page that its links lead to.
+fn write_manual(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)?;
+    let template = fs::read_to_string(watched("web/pages/manual.html"))?;
+    let mut names = vec!["troubleshooting.md".to_owned()];
+    let mut written = 0;
+    while let Some(name) = names.get(written).cloned() {
+        let markdown = fs::read_to_string(watched(&format!("docs/{name}")))?;
+        let title = markdown.lines().next().unwrap_or_default().trim_start_matches("# ");
+        let content = render(&markdown, &mut names);
+        let page = template.replace("<!-- title -->", title).replace("<!-- content -->", &content);
+        fs::write(folder.join(name), page)?;
+        written += 1;
+    }
+    Ok(())
+}
+
+/// A page of the manual as HTML, with the anchors that GitHub gives its headings. Adds those that it links to to `pages`.
+fn render(markdown: &str, pages: &mut Vec<String>) -> String {
+    let mut in_source_link = false;
+    let parser = Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter();
     let events = parser.filter_map(|(mut event, span)| {
         match &mut event {
             Event::Start(Tag::Heading { id, .. }) => *id = Some(anchor(&markdown[span]).into()),
-            // The manual's other pages are not served, so a link to one keeps only its words.
-            Event::Start(Tag::Link { dest_url, .. })
-                if !dest_url.starts_with('#') && !dest_url.contains("://") =>
-            {
-                in_unserved_link = true;
+            // The source code is not served, so a link into it keeps only its words.
+            Event::Start(Tag::Link { dest_url, .. }) if dest_url.starts_with("../") => {
+                in_source_link = true;
                 return None;
             }
-            Event::End(TagEnd::Link) if std::mem::take(&mut in_unserved_link) => return None,
+            Event::End(TagEnd::Link) if std::mem::take(&mut in_source_link) => return None,
+            Event::Start(Tag::Link { dest_url, .. }) if !dest_url.contains("://") => {
+                let page = dest_url.split('#').next().unwrap_or_default().to_owned();
+                if page.ends_with(".md") && !pages.contains(&page) {
+                    pages.push(page);
+                }
+            }
             _ => {}
         }
         Some(event)
     });
     let mut content = String::new();
     html::push_html(&mut content, events);
-    Ok(fs::read_to_string(watched("web/pages/manual.html"))?.replace("<!-- content -->", &content))
+    content
 }
 
 fn anchor(heading: &str) -> String {

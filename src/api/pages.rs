@@ -1,4 +1,4 @@
-//! The status page, GraphiQL, the REST reference and the troubleshooting page. They hold nothing from a
+//! The status page, GraphiQL, the REST reference and the manual. They hold nothing from a
 //! cluster, so they need no token.
 
 use std::sync::Arc;
@@ -15,15 +15,9 @@ use include_dir::{Dir, include_dir};
 use super::{Api, Problem};
 use crate::fleet::Code;
 
-/// The path of a file that `build.rs` writes.
-macro_rules! built {
-    ($name:literal) => {
-        concat!(env!("OUT_DIR"), "/", $name)
-    };
-}
-
 static OWN_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/web/assets");
 static NPM_FILES: Dir = include_dir!("$OUT_DIR/npm");
+static MANUAL: Dir = include_dir!("$OUT_DIR/manual");
 
 const EVERY_PAGE: &str = "default-src 'none'; connect-src 'self'; img-src 'self' data:; base-uri 'none'; \
                           form-action 'none'; frame-ancestors 'none'";
@@ -39,13 +33,16 @@ const GRAPHIQL: &str = concat!(
 const REFERENCE: &str = "script-src 'self'; style-src 'self'";
 
 pub(super) fn routes() -> Router<Arc<Api>> {
-    Router::new()
+    let manual = MANUAL.files().fold(Router::new(), |router, file| {
+        let html = file.contents_utf8().expect("build.rs writes text");
+        router.route(&format!("/docs/{}", file.path().display()), page(html, OWN_PAGE))
+    });
+    manual
         .route("/", page(include_str!("../../web/pages/status.html"), OWN_PAGE))
-        .route("/graphiql", page(include_str!(built!("graphiql.html")), GRAPHIQL))
+        .route("/graphiql", page(include_str!(concat!(env!("OUT_DIR"), "/graphiql.html")), GRAPHIQL))
         .route("/graphiql/", get(Redirect::permanent("../graphiql")))
         .route("/docs", page(include_str!("../../web/pages/reference.html"), REFERENCE))
         .route("/docs/", get(Redirect::permanent("../docs")))
-        .route("/docs/troubleshooting.md", page(include_str!(built!("troubleshooting.html")), OWN_PAGE))
         .route("/assets/{*name}", get(asset))
 }
 

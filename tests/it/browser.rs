@@ -1,4 +1,7 @@
-//! The pages in headless Chromium. `web/tests/scenarios.js` is the reader, and these tests are the world around it.
+//! The pages in headless Chromium. `web/tests/scenarios` is the reader, and these tests are the world around it.
+
+mod access;
+mod changes;
 
 use std::process::Command;
 
@@ -14,19 +17,19 @@ use crate::{
 const HELD: &str = "control-plane-infra-finalizer";
 const CDN: &str = "https://cdn.jsdelivr.net/npm/";
 
-/// One scenario, in a browser of its own.
+/// A browser that runs scenarios, whose names are separated by spaces.
 struct Reader {
     process: Process,
     _turn: SemaphorePermit<'static>,
 }
 
 impl Reader {
-    async fn start(scenario: &str, service: &Service, mut arguments: Value) -> Self {
+    async fn start(scenarios: &str, service: &Service, mut arguments: Value) -> Self {
         static BROWSERS: Semaphore = Semaphore::const_new(2);
         let _turn = BROWSERS.acquire().await.unwrap();
         arguments["url"] = json!(service.url());
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/web/tests/scenarios.js");
-        let process = Process::spawn(Command::new("node").args([script, scenario, &arguments.to_string()]));
+        let process = Process::spawn(Command::new("node").args([script, scenarios, &arguments.to_string()]));
         Self { process, _turn }
     }
 
@@ -43,9 +46,9 @@ impl Reader {
     }
 }
 
-async fn in_the_demo(scenario: &str) {
+async fn in_the_demo(scenarios: &str) {
     let service = Service::start(&["--demo"]).await;
-    Reader::start(scenario, &service, json!({})).await.finishes().await;
+    Reader::start(scenarios, &service, json!({})).await.finishes().await;
 }
 
 async fn serving(objects: &[Value], args: &[&str]) -> (Service, tempfile::NamedTempFile) {
@@ -55,23 +58,61 @@ async fn serving(objects: &[Value], args: &[&str]) -> (Service, tempfile::NamedT
 }
 
 #[tokio::test]
-async fn each_graphiql_example_runs() {
-    in_the_demo("graphiql").await;
+async fn graphiql_the_rest_reference_and_the_manual_work() {
+    in_the_demo("graphiql graphiqlFromCdn twoOperationsOnOneLine reference referenceStream manual").await;
 }
 
 #[tokio::test]
-async fn graphiql_works_from_the_cdn() {
-    in_the_demo("graphiqlFromCdn").await;
+async fn every_view_works_behind_a_prefix_by_keyboard_on_a_phone_and_after_back() {
+    in_the_demo("tour backAndReload copyWithoutClipboard").await;
 }
 
 #[tokio::test]
-async fn the_rest_reference_sends_a_request() {
-    in_the_demo("reference").await;
+async fn changes_are_explained_and_members_are_found() {
+    in_the_demo("changes search").await;
 }
 
 #[tokio::test]
-async fn every_view_works_behind_a_prefix_by_keyboard_and_on_a_phone() {
-    in_the_demo("tour").await;
+async fn a_recording_has_its_own_time_and_works_over_tls() {
+    let recording = Recording::named("pre-drain-hook");
+    let machine = recording.object("Machine", &recording.expected.deleted.name);
+    let deleted: jiff::Timestamp = text(machine, "/metadata/deletionTimestamp").parse().unwrap();
+    let now = (deleted + jiff::SignedDuration::from_secs(7)).to_string();
+    let (tls, folder) = (Certificate::generate(), tempfile::tempdir().unwrap());
+    let [certificate, key] = [("crt", &tls.certificate), ("key", &tls.key)].map(|(name, pem)| {
+        let path = folder.path().join(name);
+        std::fs::write(&path, pem).unwrap();
+        path.display().to_string()
+    });
+    let file = recording.file("snapshot.yaml.gz");
+    let args = ["-f", file.to_str().unwrap(), "--now", &now, "--tls-cert", &certificate, "--tls-key", &key];
+    let service = Service::options().args(&args).trusting(&tls.authority).start().await;
+    Reader::start("secure recording", &service, json!({})).await.finishes().await;
+}
+
+#[tokio::test]
+async fn a_blocker_has_its_remedies_on_its_own_page_and_in_its_common_cause() {
+    let names = ["machine-that-nobody-deletes", "workers-never-join", "drain-blocked-by-pdb"];
+    let paused = ["a", "b", "c"].map(|to| Recording::named("paused-cluster").moved_to(to));
+    let recordings = names.map(Recording::named).into_iter().chain(&paused);
+    let objects: Vec<_> = recordings.flat_map(Recording::objects).cloned().collect();
+    let (service, _file) = serving(&objects, &["--now=2027-01-03T00:00:00Z"]).await;
+    Reader::start("blockerThatStays commonCauses", &service, json!({})).await.finishes().await;
+}
+
+#[tokio::test]
+async fn every_cluster_that_left_something_has_a_row_and_a_card() {
+    let recording = Recording::named("pre-drain-hook");
+    let machine = recording.object("Machine", &recording.expected.blockers[0].name);
+    let mut objects: Vec<_> = recording.installation().into_iter().cloned().collect();
+    for number in 0..120 {
+        let mut left = machine.clone();
+        relocate([&mut left], "pre-drain-hook", &format!("team-{number}"));
+        left["metadata"]["deletionTimestamp"].take();
+        objects.push(left);
+    }
+    let (service, _file) = serving(&objects, &[]).await;
+    Reader::start("manyLeftovers", &service, json!({"count": 120})).await.finishes().await;
 }
 
 #[tokio::test]
@@ -105,59 +146,6 @@ async fn the_cdn_hashes_are_those_of_the_installed_files() {
 }
 
 #[tokio::test]
-async fn a_teardown_goes_from_stuck_to_gone_without_a_reload() {
-    let namespace = "browser-teardown";
-    let recording = Recording::named(HELD).moved_to(namespace);
-    let server = recording.shared_server().await;
-    server.replay(recording.trace_until(Mark::Snapshot)).await;
-    let service = Service::watching(server, &["-n", namespace, "--stuck-after", "0s"]).await;
-    let mut reader = Reader::start("teardown", &service, json!({"namespace": namespace})).await;
-    reader.reaches("stuck").await;
-    server.replay(recording.trace_from(Mark::Snapshot)).await;
-    reader.reaches("gone").await;
-    server.load(Recording::named(HELD).moved_to(namespace).objects()).await;
-    reader.finishes().await;
-}
-
-#[tokio::test]
-async fn the_page_reconnects_after_a_restart_and_drops_what_went_meanwhile() {
-    let recordings =
-        ["browser-stays", "browser-goes"].map(|to| Recording::named("cluster-finalizer").moved_to(to));
-    let server = recordings[0].shared_server().await;
-    server.load(recordings.iter().flat_map(Recording::objects)).await;
-    let mut service = Service::watching(server, &["-n", "browser-stays", "-n", "browser-goes"]).await;
-    let mut reader = Reader::start("restart", &service, json!({})).await;
-    reader.reaches("connected").await;
-    service.terminate().await;
-    reader.reaches("disconnected").await;
-    server.remove([recordings[1].object("Cluster", "prod")]).await;
-    service.restart().await;
-    reader.finishes().await;
-}
-
-#[tokio::test]
-async fn a_silent_connection_counts_as_lost() {
-    let (service, _file) = serving(Recording::named(HELD).objects(), &[]).await;
-    let mut reader = Reader::start("silence", &service, json!({})).await;
-    reader.reaches("connected").await;
-    service.process.signal("STOP");
-    reader.reaches("disconnected").await;
-    service.process.signal("CONT");
-    reader.finishes().await;
-}
-
-#[tokio::test]
-async fn the_page_says_when_the_service_has_lost_its_api_server() {
-    let mut server = ApiServer::start().await;
-    server.load(Recording::named(HELD).objects()).await;
-    let service = Service::watching(&server, &[]).await;
-    let mut reader = Reader::start("stale", &service, json!({})).await;
-    reader.reaches("current").await;
-    server.kill();
-    reader.finishes().await;
-}
-
-#[tokio::test]
 async fn a_condition_message_full_of_html_stays_text() {
     let html = r#"<img src=x onerror="injected=1"><script>injected=1</script></p><b>&amp;</b>"#;
     let namespace = "browser-html";
@@ -172,30 +160,7 @@ async fn a_condition_message_full_of_html_stays_text() {
     server.load(recording.objects().iter().filter(|object| object["kind"] != "Event")).await;
     server.load([infrastructure]).await;
     let service = Service::watching(server, &["-n", namespace, "--stuck-after", "0s"]).await;
-    Reader::start("html", &service, json!({"namespace": namespace, "html": html})).await.finishes().await;
-}
-
-#[tokio::test]
-async fn a_token_is_asked_for_and_decides_what_is_shown() {
-    let namespace = "browser-access";
-    let recording = Recording::named("drain-blocked-by-pdb").moved_to(namespace);
-    let server = recording.shared_server().await;
-    server.load(recording.objects().iter().filter(|object| object["kind"] != "Secret")).await;
-    let tenant = server.service_account(namespace, "tenant").await;
-    let guest = server.service_account(namespace, "guest").await;
-    let may = |verb| rule(&["cluster.x-k8s.io"], &["clusters"], &[verb]);
-    server.grant(&tenant, Some(namespace), &[may("list")]).await;
-    let mut one_cluster = may("get");
-    one_cluster["resourceNames"] = json!(["prod"]);
-    let grant = server.grant(&guest, Some(namespace), &[one_cluster]).await;
-
-    let args = ["-n", namespace, "-n", HELD, "--auth=kubernetes", "--inspect-workloads", "--stuck-after=0s"];
-    let service = Service::watching(server, &args).await;
-    let arguments = json!({"namespace": namespace, "tenant": tenant.token, "guest": guest.token});
-    let mut reader = Reader::start("access", &service, arguments).await;
-    reader.reaches("reading").await;
-    server.revoke(grant).await;
-    reader.finishes().await;
+    Reader::start("markup", &service, json!({"namespace": namespace, "html": html})).await.finishes().await;
 }
 
 #[tokio::test]
@@ -223,9 +188,11 @@ async fn every_cause_and_every_link_has_its_anchor_in_the_served_manual() {
     let causes = service.query(r#"{ __type(name: "Cause") { enumValues { name } } }"#).await;
     let causes = causes["__type"]["enumValues"].as_array().unwrap().iter();
     let links = page.split("<a href=\"").skip(1).filter_map(|rest| rest.split('"').next());
-    let anchors = links.filter(|link| !link.contains("://")).map(|link| link.replacen('#', "", 1));
-    for anchor in causes.map(|cause| text(cause, "/name").to_lowercase()).chain(anchors) {
-        assert!(page.contains(&format!(" id=\"{anchor}\"")), "{anchor}");
+    let own_links = links.filter(|link| !link.contains("://")).map(String::from);
+    for link in causes.map(|cause| format!("#{}", text(cause, "/name").to_lowercase())).chain(own_links) {
+        let (name, anchor) = link.split_once('#').unwrap_or((&link, ""));
+        let target = if name.is_empty() { &page } else { &service.get(&format!("/docs/{name}")).await.text };
+        assert!(target.contains(&format!(" id=\"{anchor}")), "{link}");
     }
 }
 

@@ -84,27 +84,59 @@ subscription WatchConditions {
 
 const url = new URL("graphql", location.href).href;
 const token = sessionStorage.getItem("capi-status-token");
-const headers = JSON.stringify({ Authorization: token ? `Bearer ${token}` : "" }, null, 2);
-
-/** @type {Record<string, string> | undefined} */
-let latestHeaders;
-// The socket closes with its last subscription, so the next one connects with the headers as they are then.
-const wsClient = graphqlWs.createClient({ url: url.replace(/^http/, "ws"), connectionParams: () => latestHeaders });
+const initialHeaders = { Authorization: token ? `Bearer ${token}` : "" };
+const headers = JSON.stringify(initialHeaders, null, 2);
 const send = GraphiQL.createFetcher({ url, enableIncrementalDelivery: false });
+
+/** @typedef {{ query: string, operationName?: string }} Request */
+
+/** @type {(request: Request, options?: { headers?: Record<string, string> }) => unknown} */
+function fetcher(request, options) {
+  // GraphiQL first asks for the schema before it has drawn its Headers editor.
+  const isIntrospection = request.operationName === "IntrospectionQuery";
+  const sentHeaders = options?.headers ?? (isIntrospection ? initialHeaders : undefined);
+  const operation = meantOperation(request);
+  const meant = { ...request, operationName: operation?.name?.value };
+  return operation?.operation === "subscription"
+    ? subscription(meant, sentHeaders)
+    : send(meant, { headers: sentHeaders });
+}
 
 /**
  * GraphiQL parses the editor's text after a pause, so just after a change of tab it names the previous tab's
  * operation. The text itself says which one is meant, and whether it is a subscription.
- * @type {(request: { query: string, operationName?: string }, options?: { headers?: Record<string, string> }) => unknown}
+ * @param {Request} request
  */
-function fetcher(request, options) {
-  latestHeaders = options?.headers;
-  const operations = [...request.query.matchAll(/^\s*(query|subscription)\b\s*(\w+)?/gm)];
-  const [, type, operationName] =
-    operations.find(([, , name]) => name === request.operationName) ?? operations[0] ?? [];
-  const meant = { ...request, operationName };
-  return type === "subscription" ? wsClient.iterate(meant) : send(meant, { headers: latestHeaders });
+function meantOperation({ query, operationName }) {
+  const { parse, getOperationAST } = GraphiQL.GraphQL;
+  try {
+    const parsed = parse(query);
+    return getOperationAST(parsed, operationName) ?? getOperationAST(parsed);
+  } catch {
+    // The service reports the syntax error.
+    return null;
+  }
 }
+
+/**
+ * A socket keeps the token that it was opened with, so each subscription has its own.
+ * @type {(request: Request, connectionParams?: Record<string, string>) => unknown}
+ */
+const subscription = (request, connectionParams) => ({
+  /** @param {{ next: (result: unknown) => void, complete: () => void }} observer */
+  subscribe({ next, complete }) {
+    const client = graphqlWs.createClient({ url: url.replace(/^http/, "ws"), connectionParams, retryAttempts: 0 });
+    /** @param {object[] | { reason?: string }} failure The service's errors, or the event that ended the socket. */
+    const error = (failure) => {
+      next({ errors: Array.isArray(failure) ? failure : [{ message: failure.reason || "the connection was lost" }] });
+      complete();
+    };
+    return { unsubscribe: client.subscribe(request, { next, error, complete }) };
+  },
+});
+
+// A page that the browser has kept in memory may hold a token from before a sign-out.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 ReactDOM.createRoot(document.getElementById("graphiql")).render(
   React.createElement(

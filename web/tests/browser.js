@@ -22,11 +22,16 @@ function findChromium() {
   return found ?? assert.fail("Chromium is not on PATH: install it, or set CHROMIUM to its path");
 }
 
-export async function withPage(scenario) {
+export function launch() {
   const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"];
-  const browser = await chromium.launch({ executablePath: findChromium(), args });
+  return chromium.launch({ executablePath: findChromium(), args });
+}
+
+export async function withPage(browser, scenario) {
   const context = await browser.newContext({
     viewport: { width: 1360, height: 900 },
+    // The test's own authority signs the service's certificate.
+    ignoreHTTPSErrors: true,
     permissions: ["clipboard-read", "clipboard-write"],
   });
   const page = await context.newPage();
@@ -34,13 +39,13 @@ export async function withPage(scenario) {
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => {
-    // The browser logs each attempt to reconnect, and GraphiQL's first request without a token.
+    // The browser logs each attempt to reconnect, and GraphiQL's requests without a token.
     if (message.type() === "error" && !/^WebSocket connection to|status of 401/.test(message.text()))
       faults.push(message.text());
   });
   page.on(
     "requestfailed",
-    (request) => request.url().startsWith("http://127.0.0.1") || faults.push(`asked for ${request.url()}`),
+    (request) => new URL(request.url()).hostname === "127.0.0.1" || faults.push(`asked for ${request.url()}`),
   );
   try {
     await scenario(page);
@@ -49,6 +54,6 @@ export async function withPage(scenario) {
     console.error("The page logged:", faults, "\nand showed:\n", await page.locator("body").innerText());
     throw error;
   } finally {
-    await browser.close();
+    await context.close();
   }
 }

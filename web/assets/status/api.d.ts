@@ -28,6 +28,7 @@ export type ConditionStatus = "TRUE" | "FALSE" | "UNKNOWN";
 export type DeletionState = "PROGRESSING" | "WAITING" | "STUCK" | "UNKNOWN";
 export type EvidenceSource = "CONDITION" | "EVENT" | "FIELD" | "FINALIZER" | "ANNOTATION" | "LOOKUP" | "FINDING";
 export type Installer = "TURTLES" | "OPERATOR" | "CLUSTERCTL" | "MANIFESTS";
+export type OperationType = "PROVISIONING" | "UPGRADE" | "ROLLOUT" | "REMEDIATION" | "SCALING";
 export type Phase =
   | "BEFORE_DELETE_HOOK"
   | "WORKERS"
@@ -44,6 +45,7 @@ export type Phase =
   | "CLEANUP"
   | "FINALIZERS";
 export type PodReason = "TERMINATING" | "DISRUPTION_BUDGET" | "EVICTION_FAILED" | "WAITING_FOR_COMPLETION" | "QUEUED";
+export type ReconciliationState = "PROGRESSING" | "WAITING" | "STUCK" | "UNKNOWN";
 export type Verdict = "FINE" | "BUSY" | "UNKNOWN" | "PROBLEM";
 export type WorkloadPodReason =
   | "DISRUPTION_BUDGET"
@@ -87,6 +89,7 @@ export type Cluster = {
   namespace: string;
   name: string;
   status: ClusterStatus;
+  ready: boolean | null;
   createdAt: string | null;
   paused: boolean;
   machineCount: number;
@@ -96,6 +99,7 @@ export type Cluster = {
   conditions: Condition[];
   controlPlane: { kind: string; name: string; available: boolean | null; conditions: Condition[] } | null;
   deleting: Deletion | null;
+  reconciling: Reconciliation | null;
   memberDeletions: Deletion[];
   deletionRisks: Risk[];
   tree: Member[];
@@ -107,6 +111,12 @@ export type ClusterBrief = {
   machineCount: number;
   status: ClusterStatus;
   statusReason: { since: string | null; phase: Phase | null; messageParts: Message };
+  reconciling: {
+    since: string;
+    done: number | null;
+    total: number | null;
+    operations: { type: OperationType }[];
+  } | null;
 };
 
 export type CommonCause = {
@@ -116,6 +126,7 @@ export type CommonCause = {
   since: string;
   blockerCount: number;
   deletions: Ref[];
+  clusters: Ref[];
   example: Blocker;
 };
 
@@ -161,6 +172,8 @@ export type Explanation = {
   doubt: string | null;
 };
 
+export type Gate = { object: Ref; message: string; since: string };
+
 export type Leftovers = {
   namespace: string;
   cluster: string;
@@ -168,7 +181,15 @@ export type Leftovers = {
   deletions: DeletionBrief[];
 };
 
-export type LeftoversPage = { totalCount: number; staleSince: string | null; gaps: string[]; nodes: Leftovers[] };
+export type LeftoversBrief = { namespace: string; cluster: string };
+
+export type LeftoversPage = {
+  totalCount: number;
+  staleSince: string | null;
+  gaps: string[];
+  nodes: Leftovers[];
+  pageInfo: PageInfo;
+};
 
 export type Member = {
   apiGroup: string;
@@ -198,7 +219,14 @@ export type ObjectStatus = {
   staleSince: string | null;
   conditions: Condition[];
   deleting: Deletion | null;
+  deletionBlockers: Blocker[];
+  changeBlockers: Blocker[];
+  waitingOn: Gate[];
 };
+
+export type Operation = { type: OperationType; target: Ref; done: number | null; total: number | null };
+
+export type PageInfo = { hasNextPage: boolean; endCursor: string | null };
 
 export type Provider = {
   name: string;
@@ -213,6 +241,17 @@ export type Provider = {
   disagrees: boolean;
   deployments: { name: string; wantedReplicas: number; availableReplicas: number }[];
   blockedDeletions: Ref[];
+  blockedClusters: Ref[];
+};
+
+export type Reconciliation = {
+  state: ReconciliationState;
+  since: string;
+  stuckSince: string | null;
+  messageParts: Message;
+  operations: Operation[];
+  waitingOn: Gate[];
+  blockers: Blocker[];
 };
 
 export type Ref = { apiGroup: string; kind: string; namespace: string | null; name: string };
@@ -229,7 +268,9 @@ export type Risk = {
   remedies: Remedy[];
 };
 
-export type Summary = { leftovers: number; staleSince: string | null; gaps: string[] };
+export type SearchMatch = { object: Ref; cluster: string | null };
+
+export type Summary = { staleSince: string | null; gaps: string[] };
 
 export type Volumes = {
   clock: Clock;

@@ -2,17 +2,22 @@
 
 /** @import { Content } from "./dom.js" */
 /** @import { Blocker, Remedy, Risk } from "./api.js" */
+import { now } from "./clock.js";
 import { h } from "./dom.js";
 import { drainDetails, volumeDetails, workloadDetails } from "./holdouts.js";
 import { keyOf } from "./links.js";
 import { age, badge, capped, disclosure, icon, objectName, section, summaryLine, tag } from "./widgets.js";
 import { label } from "./words.js";
 
-const COPIED_MS = 2000;
-let copied = { command: "", at: 0 };
+const OUTCOME_MS = 3000;
+let lastCopy = { command: "", outcome: "", at: 0 };
+
+/** @type {(key: string, blockers: Blocker[]) => HTMLElement | false} */
+export const blockerSection = (key, blockers) =>
+  blockers.length > 0 && section("Blockers", blockers.length, blockerList(`blockers ${key}`, blockers));
 
 /** @type {(key: string, blockers: Blocker[]) => Content} */
-export const blockerList = (key, blockers) =>
+const blockerList = (key, blockers) =>
   capped(key, blockers, 10, (shown) =>
     h(
       "div.stack",
@@ -67,7 +72,7 @@ export function blockerDetails(blocker) {
       ),
     state === "WAITING" &&
       stuckAt &&
-      Date.parse(stuckAt) > Date.now() &&
+      Date.parse(stuckAt) > now() &&
       h("p.muted", null, "It may clear by itself, and counts as stuck in ", age(stuckAt), "."),
     drain && drainDetails(drain),
     volumes && volumeDetails(volumes),
@@ -111,7 +116,7 @@ export function blockerDetails(blocker) {
 }
 
 /** @param {Remedy[]} remedies */
-const remedyList = (remedies) =>
+export const remedyList = (remedies) =>
   remedies.length > 0 &&
   h(
     "div.part",
@@ -138,17 +143,18 @@ function commandBox(command) {
   const onclick = async ({ currentTarget: button }) => {
     try {
       await navigator.clipboard.writeText(command);
-      copied = { command, at: Date.now() };
+      lastCopy = { command, outcome: "Copied", at: Date.now() };
     } catch {
       // Browsers keep the clipboard from pages on plain HTTP. Selected, the command is one keystroke away.
       getSelection()?.selectAllChildren(button.previousSibling ?? button);
+      lastCopy = { command, outcome: "Selected: now copy it", at: Date.now() };
     }
   };
-  const done = copied.command === command && Date.now() - copied.at < COPIED_MS;
+  const isRecent = lastCopy.command === command && Date.now() - lastCopy.at < OUTCOME_MS;
   return h(
     "div.command",
     null,
     h("pre", null, command),
-    h("button", { type: "button", "aria-live": "polite", onclick }, done ? "Copied" : "Copy"),
+    h("button", { type: "button", "aria-live": "polite", onclick }, isRecent ? lastCopy.outcome : "Copy"),
   );
 }

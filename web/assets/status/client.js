@@ -18,9 +18,10 @@ const HEARTBEAT_MS = 15_000;
 export class Client {
   /** @type {"connecting" | "live" | "disconnected" | "refused"} */
   state = "connecting";
-  /** Why the token was refused. */
-  refusal = "";
-  lastHeard = new Date();
+  /** Why the token was refused or the connection was lost. Empty if the service did not say. */
+  reason = "";
+  /** @type {Date | undefined} */
+  lastHeard;
   /** Called after every message and change of state. */
   onChange = () => {};
 
@@ -53,7 +54,7 @@ export class Client {
     socket.onopen = () =>
       this.#send({ type: "connection_init", payload: token ? { Authorization: `Bearer ${token}` } : {} });
     socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
-    socket.onclose = (event) => (event.code === TOKEN_REFUSED ? this.#refused(event.reason) : this.#lost());
+    socket.onclose = (event) => (event.code === TOKEN_REFUSED ? this.#refused(event.reason) : this.#lost(event.reason));
   }
 
   /**
@@ -69,10 +70,6 @@ export class Client {
     this.#wanted.add(operation);
     this.#start(operation);
     return () => this.#stop(operation);
-  }
-
-  stopAll() {
-    for (const operation of this.#wanted) this.#stop(operation);
   }
 
   /** @param {Operation} operation */
@@ -126,13 +123,15 @@ export class Client {
 
   /** A dead network closes no socket, and a page that stopped updating would look current. */
   #checkPulse() {
-    if (this.#awaitsReply) return this.#lost();
+    if (this.#awaitsReply) return this.#lost("");
     this.#awaitsReply = true;
     this.#send({ type: "ping" });
   }
 
-  #lost() {
+  /** @param {string} reason */
+  #lost(reason) {
     this.#hangUp();
+    this.reason = reason;
     this.state = "disconnected";
     // The jitter keeps open pages from returning all at once.
     const backoff = Math.min(500 * 2 ** this.#failedAttempts++, LONGEST_BACKOFF_MS) * (0.5 + Math.random() / 2);
@@ -144,7 +143,7 @@ export class Client {
   #refused(reason) {
     this.#hangUp();
     this.state = "refused";
-    this.refusal = reason;
+    this.reason = reason;
     this.onChange();
   }
 

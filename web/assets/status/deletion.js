@@ -1,7 +1,7 @@
 // One deletion: how far it has come, and what holds it.
 
 /** @import { Deletion } from "./api.js" */
-import { blockerList, riskSection } from "./blocker.js";
+import { blockerSection, riskSection } from "./blocker.js";
 import { h } from "./dom.js";
 import { keyOf } from "./links.js";
 import { aggregated, capped, icon, objectLink, section } from "./widgets.js";
@@ -51,20 +51,17 @@ export const progress = ({ state, phase, phases, remaining }) =>
 export function obstacles({ target, blockers, waitingOn, upcoming }) {
   const key = keyOf(target);
   return [
-    blockers.length > 0 && section("Blockers", blockers.length, blockerList(`blockers ${key}`, blockers)),
-    blockers.length === 0 &&
-      waitingOn.length > 0 &&
-      section(
-        "Being worked on",
-        waitingOn.length,
-        capped(`working ${key}`, waitingOn, 10, (shown) =>
-          h(
-            "ul.rows.card",
-            null,
-            shown.map((object) => h("li", null, objectLink(object))),
-          ),
-        ),
-      ),
+    blockerSection(key, blockers),
+    blockers.length === 0 && workSection(key, waitingOn, (object) => h("li", null, objectLink(object))),
     riskSection("Will block later", upcoming),
   ];
 }
+
+/** @type {<T>(key: string, items: T[], row: (item: T) => HTMLElement) => HTMLElement | false} */
+export const workSection = (key, items, row) =>
+  items.length > 0 &&
+  section(
+    "Being worked on",
+    items.length,
+    capped(`working ${key}`, items, 10, (shown) => h("ul.rows.card", null, shown.map(row))),
+  );

@@ -5,7 +5,7 @@
 /** @typedef {Leaf | readonly (Leaf | readonly (Leaf | readonly Leaf[])[])[]} Content */
 /** @typedef {Record<string, string | number | boolean | null | undefined | ((event: any) => void)>} Attributes */
 
-const HANDLERS = /** @type {const} */ (["onclick", "oninput", "onchange", "onsubmit"]);
+const HANDLERS = /** @type {const} */ (["onclick", "oninput", "onsubmit"]);
 
 /**
  * @param {string} selector A tag and its classes, as in `p.muted`.
@@ -40,7 +40,8 @@ export function patch(shown, wanted) {
   for (const unused of [...reusable.values()].flat()) unused.remove();
   let next = shown.firstChild;
   for (const child of children) {
-    if (child === next) next = child.nextSibling;
+    // An element loses the focus when it is moved, so its siblings move around it.
+    if (child === next || child.contains(document.activeElement)) next = child.nextSibling;
     else shown.insertBefore(child, next);
   }
 }
@@ -59,7 +60,8 @@ function update(old, fresh) {
     for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
     for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
     for (const handler of HANDLERS) Object.assign(old, { [handler]: fresh[handler] });
-    patch(old, fresh);
+    // An open menu picks by position, so its entries must not shift under the reader.
+    if (!(old instanceof HTMLSelectElement && old === document.activeElement)) patch(old, fresh);
   } else if (old.nodeValue !== fresh.nodeValue) {
     old.nodeValue = fresh.nodeValue;
   }

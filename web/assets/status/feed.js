@@ -1,15 +1,22 @@
 // The newest answer to an operation, in the shape that views read.
 
+/** @import { PageInfo } from "./api.js" */
 /** @import { Failure } from "./client.js" */
 import { Client } from "./client.js";
 
 /**
  * @template T
- * @typedef {{ data?: T, failure?: Failure, stop: () => void }} Feed
+ * @typedef {{ data?: T, failure?: Failure }} Answer
+ */
+/**
+ * @template T
+ * @typedef {Answer<T> & { stop: () => void }} Feed
  */
 
 export const client = new Client(new URL("graphql", location.href));
 
+/** @type {Set<() => void>} */
+const stoppers = new Set();
 /** @type {Map<string, { feed: Feed<any>, drawn: boolean }>} */
 const onDemand = new Map();
 
@@ -22,18 +29,18 @@ const onDemand = new Map();
  * @returns {Feed<T>}
  */
 export function feed(query, variables, read) {
+  const stopFollowing = client.follow(
+    query,
+    variables,
+    (answer) => {
+      const data = read(answer);
+      if (data !== undefined) Object.assign(newest, { data, failure: undefined });
+    },
+    (failure) => Object.assign(newest, { failure, data: failure.code === "FORBIDDEN" ? undefined : newest.data }),
+  );
   /** @type {Feed<T>} */
-  const newest = {
-    stop: client.follow(
-      query,
-      variables,
-      (answer) => {
-        const data = read(answer);
-        if (data !== undefined) Object.assign(newest, { data, failure: undefined });
-      },
-      (failure) => Object.assign(newest, { failure, data: failure.code === "FORBIDDEN" ? undefined : newest.data }),
-    ),
-  };
+  const newest = { stop: () => stoppers.delete(newest.stop) && stopFollowing() };
+  stoppers.add(newest.stop);
   return newest;
 }
 
@@ -48,6 +55,28 @@ export function feedWhileDrawn(query, variables, read) {
   return entry.feed;
 }
 
+/**
+ * The first `count` pages of a list, or as many as have come.
+ * @template {{ pageInfo: PageInfo }} P
+ * @param {string} query Takes `$after`.
+ * @param {object} variables
+ * @param {(answer: any) => P} read
+ * @param {number} count
+ * @returns {Answer<P[]>}
+ */
+export function pagesWhileDrawn(query, variables, read, count) {
+  /** @type {P[]} */
+  const pages = [];
+  let failure;
+  do {
+    const page = feedWhileDrawn(query, { ...variables, after: pages.at(-1)?.pageInfo.endCursor }, read);
+    failure ??= page.failure;
+    if (!page.data) break;
+    pages.push(page.data);
+  } while (pages.length < count && pages.at(-1)?.pageInfo.hasNextPage);
+  return { data: pages.length > 0 ? pages : undefined, failure };
+}
+
 export function stopUndrawnFeeds() {
   for (const [key, entry] of onDemand) {
     if (entry.drawn) entry.drawn = false;
@@ -56,7 +85,7 @@ export function stopUndrawnFeeds() {
 }
 
 export function stopAllFeeds() {
-  client.stopAll();
+  for (const stop of stoppers) stop();
   onDemand.clear();
 }
 

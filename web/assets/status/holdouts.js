@@ -2,6 +2,7 @@
 
 /** @import { Content } from "./dom.js" */
 /** @import { Clock, Drain, NameList, Ref, Volumes, Workload } from "./api.js" */
+import { now } from "./clock.js";
 import { h } from "./dom.js";
 import { feedWhileDrawn } from "./feed.js";
 import { WORKLOAD } from "./queries.js";
@@ -124,7 +125,7 @@ const names = (title, list, note) =>
 function deadline({ timeoutSeconds, expiresAt }) {
   if (timeoutSeconds == null) return "No timeout is set, so Cluster API waits for ever.";
   if (!expiresAt) return `The timeout is ${duration(timeoutSeconds)}.`;
-  return Date.parse(expiresAt) > Date.now()
+  return Date.parse(expiresAt) > now()
     ? ["Cluster API moves on regardless in ", age(expiresAt), "."]
     : ["The timeout passed ", age(expiresAt), " ago."];
 }

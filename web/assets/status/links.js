@@ -18,6 +18,13 @@ export function objectAddress(object) {
   return address("objects", namespace ?? "", `${kind}.${apiGroup}`, name);
 }
 
+/**
+ * Where the fleet's row for a member leads: to its Cluster, or to the member if it has none.
+ * @type {(member: Ref, cluster: string | null) => string}
+ */
+export const rowAddress = (member, cluster) =>
+  cluster ? clusterAddress(member.namespace ?? "", cluster) : objectAddress(member);
+
 /** @param {Record<string, string>} filters */
 export function fleetAddress(filters) {
   const query = String(new URLSearchParams(Object.entries(filters).filter(([, value]) => value)));

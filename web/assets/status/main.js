@@ -1,17 +1,19 @@
 // Connects, opens the view that the address names, and draws it again whenever anything changes.
 
 /** @import { Content } from "./dom.js" */
+import { recordedAt } from "./clock.js";
 import { h, patch } from "./dom.js";
 import { client, stopAllFeeds, stopUndrawnFeeds } from "./feed.js";
 import { parseAddress } from "./links.js";
-import { notice, tokenPrompt } from "./states.js";
+import { disconnection, tokenPrompt } from "./states.js";
 import { causesView } from "./views/causes.js";
 import { clusterView } from "./views/cluster.js";
 import { fleetView } from "./views/fleet.js";
 import { leftoversView } from "./views/leftovers.js";
 import { objectView } from "./views/object.js";
 import { providersView } from "./views/providers.js";
-import { age, badge, choices, placeholder } from "./widgets.js";
+import { beginVisit, saveVisit } from "./visit.js";
+import { badge, placeholder } from "./widgets.js";
 
 /** @typedef {{ title: string, render: () => Content }} View */
 
@@ -22,7 +24,8 @@ const token = () => sessionStorage.getItem(TOKEN_KEY) ?? "";
 const find = (/** @type {string} */ selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
 /** @type {View} */
 let view;
-let visit = 0;
+/** @type {{ key: string, scroll?: number }} `scroll` is where to go once the view has its answer. */
+let visit;
 let drawTimer = 0;
 
 /** @returns {View} */
@@ -43,8 +46,7 @@ function openView() {
 
 function navigate() {
   stopAllFeeds();
-  choices.clear();
-  visit += 1;
+  visit = beginVisit();
   view = openView();
   document.title = `${view.title} · capi-status`;
   const tabs = [...document.querySelectorAll("nav.tabs a")];
@@ -53,50 +55,63 @@ function navigate() {
   draw();
 }
 
-/** @param {string} newToken Empty to sign out. */
+/** @param {string} newToken */
 function signIn(newToken) {
-  // GraphiQL keeps its history here, with the previous token in it.
-  sessionStorage.clear();
   sessionStorage.setItem(TOKEN_KEY, newToken);
   client.connect(newToken);
   navigate();
 }
 
+function signOut() {
+  // This also drops the visits, and GraphiQL's queries and history.
+  sessionStorage.clear();
+  signIn("");
+}
+
+/** Says "Live" only if nothing on the page says otherwise. */
+function freshnessBadge() {
+  const lapse = find("[data-lapse]")?.dataset.lapse;
+  if (client.state === "refused") return badge("UNKNOWN", "Signed out");
+  if (lapse) return badge("PROBLEM", lapse);
+  if (client.state === "connecting" || recordedAt === undefined) return badge("BUSY", "Connecting");
+  return recordedAt ? badge("UNKNOWN", "Recording") : badge("FINE", "Live");
+}
+
 function draw() {
   const { state } = client;
-  const connection = {
-    connecting: badge("BUSY", "Connecting"),
-    live: badge("FINE", "Live"),
-    disconnected: badge("PROBLEM", "Disconnected"),
-    refused: badge("UNKNOWN", "Signed out"),
-  };
+  const main = find("main");
+  const [focused, hadPrompt] = [document.activeElement, find("[autofocus]")];
+  patch(
+    main,
+    h(
+      "main",
+      null,
+      state === "disconnected" && disconnection(client),
+      recordedAt &&
+        h("p.recording", null, `This is a recording. Ages are as of ${new Date(recordedAt).toLocaleString()}.`),
+      state === "refused"
+        ? tokenPrompt(token() !== "" && client.reason, signIn)
+        : h("div.view", { "data-key": visit.key }, view.render()),
+    ),
+  );
   patch(
     find("#session"),
     h(
       "div",
       null,
-      h("span", { role: "status" }, connection[state]),
-      token() && state !== "refused" && h("button", { type: "button", onclick: () => signIn("") }, "Sign out"),
-    ),
-  );
-  patch(
-    find("main"),
-    h(
-      "main",
-      null,
-      state === "disconnected" &&
-        notice(
-          "Disconnected.",
-          "Nothing here has been updated for ",
-          age(client.lastHeard.toISOString()),
-          ". Reconnecting…",
-        ),
-      state === "refused"
-        ? tokenPrompt(token() !== "" && client.refusal, signIn)
-        : h("div.view", { "data-key": visit, "data-connection": state }, view.render()),
+      h("span", { role: "status" }, freshnessBadge()),
+      token() && state !== "refused" && h("button", { type: "button", onclick: signOut }, "Sign out"),
     ),
   );
   stopUndrawnFeeds();
+
+  if (!focused?.isConnected) main.focus({ preventScroll: true });
+  // Browsers act on the attribute only once in a page's life.
+  if (!hadPrompt) find("[autofocus]")?.focus();
+  if (visit.scroll !== undefined && !find(".loading")) {
+    scrollTo(0, visit.scroll);
+    visit.scroll = undefined;
+  }
 }
 
 function drawSoon() {
@@ -106,9 +121,16 @@ function drawSoon() {
   }, BATCH_MS);
 }
 
-addEventListener("hashchange", () => {
+const leave = () => saveVisit(visit.scroll ?? scrollY);
+
+// The browser would scroll before the view has its answer.
+history.scrollRestoration = "manual";
+addEventListener("pagehide", leave);
+// A page that the browser has kept in memory may hold a token from before a sign-out.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+addEventListener("popstate", () => {
+  leave();
   navigate();
-  scrollTo(0, 0);
   find("main").focus({ preventScroll: true });
 });
 // Handlers only change state. The drawing follows here.

@@ -46,18 +46,29 @@ const FRAGMENTS = {
     blockers { ...Blocker }
     upcoming { ...Risk }
   }`,
+  Operation: "on Operation { type target { ...Ref } done total }",
+  Gate: "on Gate { object { ...Ref } message since }",
+  Reconciliation: `on Reconciliation {
+    state since stuckSince
+    messageParts { ...Message }
+    operations { ...Operation }
+    waitingOn { ...Gate }
+    blockers { ...Blocker }
+  }`,
   Member: "on Member { apiGroup kind namespace name depth deletingSince paused }",
   ClusterBrief: `on Cluster {
     namespace name machineCount status
     statusReason { since phase messageParts { ...Message } }
+    reconciling { since done total operations { type } }
   }`,
   Cluster: `on Cluster {
-    namespace name status createdAt paused machineCount staleSince
+    namespace name status ready createdAt paused machineCount staleSince
     health { verdict messageParts { ...Message } }
     topology { class }
     conditions { ...Condition }
     controlPlane { kind name available conditions { ...Condition } }
     deleting { ...Deletion }
+    reconciling { ...Reconciliation }
     memberDeletions { ...Deletion }
     deletionRisks { ...Risk }
     tree { ...Member }
@@ -66,25 +77,34 @@ const FRAGMENTS = {
     apiGroup kind namespace name cluster createdAt paused phase nodeName finalizers staleSince
     conditions { ...Condition }
     deleting { ...Deletion }
+    deletionBlockers { ...Blocker }
+    changeBlockers { ...Blocker }
+    waitingOn { ...Gate }
   }`,
   Leftovers: `on Leftovers {
     namespace cluster
     objects { object { ...Ref } deletingSince }
     deletions { ...DeletionBrief }
   }`,
-  LeftoversPage: "on LeftoversConnection { totalCount staleSince gaps nodes { ...Leftovers } }",
+  LeftoversBrief: "on Leftovers { namespace cluster }",
+  PageInfo: "on PageInfo { hasNextPage endCursor }",
+  LeftoversPage:
+    "on LeftoversConnection { totalCount staleSince gaps nodes { ...Leftovers } pageInfo { ...PageInfo } }",
+  SearchMatch: "on SearchMatch { object { ...Ref } cluster }",
   Explanation: "on Explanation { cluster { uid } leftovers { nodes { ...Leftovers } } doubt }",
   CommonCause: `on CommonCause {
     cause culprit stuck since blockerCount
     deletions { ...Ref }
+    clusters { ...Ref }
     example { ...Blocker }
   }`,
   Provider: `on Provider {
     name namespace healthy message staleSince installer installedVersion wantedVersion reportedReady disagrees
     deployments { name wantedReplicas availableReplicas }
     blockedDeletions { ...Ref }
+    blockedClusters { ...Ref }
   }`,
-  Summary: "on FleetSummary { leftovers staleSince gaps }",
+  Summary: "on FleetSummary { staleSince gaps }",
 };
 
 /** @param {string} text */
@@ -131,4 +151,14 @@ export const COMMON_CAUSES = withFragments("query { commonCauses { ...CommonCaus
 
 export const PROVIDERS = withFragments("subscription { providers { ...Provider } }");
 
-export const LEFTOVERS = withFragments("query { leftovers { ...LeftoversPage } }");
+export const LEFTOVERS = withFragments("query ($after: String) { leftovers(after: $after) { ...LeftoversPage } }");
+
+export const LEFTOVERS_BRIEF = withFragments(`query ($namespace: String, $after: String) {
+  leftovers(namespace: $namespace, first: 1000, after: $after) { nodes { ...LeftoversBrief } pageInfo { ...PageInfo } }
+}`);
+
+export const SEARCH = withFragments(`query ($namespace: String, $text: String!) {
+  search(namespace: $namespace, text: $text) { ...SearchMatch }
+}`);
+
+export const RECORDED_AT = "query { recordedAt }";

@@ -2,7 +2,7 @@
 
 /** @import { Content } from "./dom.js" */
 /** @import { Failure } from "./client.js" */
-/** @import { Feed } from "./feed.js" */
+/** @import { Answer } from "./feed.js" */
 import { h } from "./dom.js";
 import { clusterAddress, fleetAddress } from "./links.js";
 import { age, icon, placeholder } from "./widgets.js";
@@ -19,8 +19,32 @@ export const notice = (title, ...content) =>
   );
 
 /**
+ * Marks the element that says why the page is not current. The top bar repeats its words, and the styles grey the rest.
+ * @type {(words: string, element: HTMLElement) => HTMLElement}
+ */
+function lapse(words, element) {
+  element.dataset.lapse = words;
+  return element;
+}
+
+/** @param {{ reason: string, lastHeard?: Date }} client */
+export const disconnection = ({ reason, lastHeard }) =>
+  lapse(
+    "Disconnected",
+    notice(
+      "Disconnected.",
+      sentence(reason || "the service does not answer"),
+      lastHeard && [" Nothing here has been updated for ", age(lastHeard.toISOString(), Date.now()), "."],
+      " Reconnecting…",
+    ),
+  );
+
+/** @param {string} message */
+const sentence = (message) => `${message[0].toUpperCase()}${message.slice(1)}.`;
+
+/**
  * @template T
- * @param {Pick<Feed<T>, "data" | "failure">} feed
+ * @param {Answer<T>} answer
  * @param {(data: T) => Content} render
  * @param {Content} [ifForbidden]
  * @returns {HTMLElement}
@@ -30,7 +54,7 @@ export function answered({ data, failure }, render, ifForbidden) {
     return h(
       "div.answer",
       null,
-      failure && notice("Not current.", `This is the last known state: ${failure.message}.`),
+      failure && lapse("Not current", notice("Not current.", `This is the last known state: ${failure.message}.`)),
       render(data),
     );
   }
@@ -39,9 +63,10 @@ export function answered({ data, failure }, render, ifForbidden) {
 
 /** @type {(failure: Failure, ifForbidden: Content) => HTMLElement} */
 function failed({ code, message }, ifForbidden) {
-  const reason = h("p", null, `${message[0].toUpperCase()}${message.slice(1)}.`);
+  const reason = h("p", null, sentence(message));
   if (code === "FORBIDDEN") return placeholder("lock", "Forbidden", reason, ifForbidden);
-  return placeholder("unknown", code === "CANNOT_TELL" || code === "RESUBSCRIBE" ? "Cannot tell" : "No answer", reason);
+  const title = code === "CANNOT_TELL" || code === "RESUBSCRIBE" ? "Cannot tell" : "No answer";
+  return lapse(title, placeholder("unknown", title, reason));
 }
 
 /** @param {Freshness} freshness */
@@ -50,11 +75,14 @@ export const isCurrent = ({ staleSince, gaps = [] }) => !staleSince && gaps.leng
 /** @param {Freshness} freshness */
 export const caveats = ({ staleSince, gaps = [] }) => [
   staleSince &&
-    notice("Stale.", "Part of this stopped updating ", age(staleSince), " ago. This is the last known state."),
+    lapse(
+      "Stale",
+      notice("Stale.", "Part of this stopped updating ", age(staleSince), " ago. This is the last known state."),
+    ),
   gaps.length > 0 &&
     notice(
       "Incomplete.",
-      "The service cannot read some kinds, so entries may be missing.",
+      "Entries may be missing:",
       h(
         "ul",
         null,
@@ -100,7 +128,12 @@ export function tokenPrompt(refusal, onToken) {
     h(
       "form.fields",
       { method: "post", onsubmit },
-      h("label", null, "Token", h("input", { name: "token", type: "password", required: true, autocomplete: "off" })),
+      h(
+        "label",
+        null,
+        "Token",
+        h("input", { name: "token", type: "password", required: true, autocomplete: "off", autofocus: true }),
+      ),
       h("button.primary", null, "Sign in"),
     ),
     h("p", null, "To get one: ", h("code", null, "kubectl create token NAME -n NAMESPACE")),

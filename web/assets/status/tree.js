@@ -3,7 +3,8 @@
 /** @import { Blocker, Member } from "./api.js" */
 import { h } from "./dom.js";
 import { keyOf } from "./links.js";
-import { badge, capped, choices, objectLink, section, tag } from "./widgets.js";
+import { choices } from "./visit.js";
+import { badge, capped, objectLink, section, tag } from "./widgets.js";
 
 const FIRST = 40;
 

@@ -2,12 +2,11 @@
 
 /** @import { Content } from "./dom.js" */
 /** @import { ClusterStatus, Message, Ref } from "./api.js" */
+import { now } from "./clock.js";
 import { h } from "./dom.js";
-import { keyOf, objectAddress } from "./links.js";
+import { isCluster, keyOf, objectAddress } from "./links.js";
+import { choices } from "./visit.js";
 import { counted, duration, label } from "./words.js";
-
-/** @type {Map<string, boolean | number>} What the reader has opened or lengthened in the current view. */
-export const choices = new Map();
 
 /** @param {string} name */
 export const icon = (name) => h(`span.icon.${name.toLowerCase()}`, { "aria-hidden": "true" });
@@ -21,14 +20,10 @@ export const badge = (status, text = label(status)) => h("span.badge", { "data-s
 /** @param {string} text */
 export const tag = (text) => h("span.tag", null, text);
 
-/** @param {string} time The time since it, or until it. */
-export function age(time) {
+/** @type {(time: string, from?: number) => HTMLElement} The time since it, or until it. */
+export function age(time, from = now()) {
   const date = new Date(time);
-  return h(
-    "time",
-    { datetime: time, title: date.toLocaleString() },
-    duration(Math.abs(Date.now() - date.getTime()) / 1000),
-  );
+  return h("time", { datetime: time, title: date.toLocaleString() }, duration(Math.abs(from - date.getTime()) / 1000));
 }
 
 /** @param {{ kind: string, name: string }} object */
@@ -36,24 +31,23 @@ export const objectName = ({ kind, name }) =>
   h("span.object", null, h("span.kind", null, kind), " ", h("span.name", null, name));
 
 /** @param {Ref} object */
+export const qualifiedName = ({ kind, namespace, name }) =>
+  objectName({ kind, name: namespace ? `${namespace}/${name}` : name });
+
+/** @param {Ref} object */
 export const objectLink = (object) => h("a.quiet", { href: objectAddress(object) }, objectName(object));
 
-/** @type {(key: string, targets: Ref[]) => Content} */
-export const targetLinks = (key, targets) =>
-  capped(key, targets, 6, (shown) =>
+/**
+ * Links to the Clusters and the deletions that something holds up. A Cluster that is being deleted is in both lists.
+ * @type {(key: string, clusters: Ref[], deletions: Ref[]) => Content}
+ */
+export const heldUp = (key, clusters, deletions) =>
+  capped(key, [...clusters, ...deletions.filter((target) => !isCluster(target))], 6, (shown) =>
     h(
       "ul.chips",
       null,
       shown.map((target) =>
-        h(
-          "li",
-          { "data-key": keyOf(target) },
-          h(
-            "a",
-            { href: objectAddress(target) },
-            objectName({ kind: target.kind, name: `${target.namespace}/${target.name}` }),
-          ),
-        ),
+        h("li", { "data-key": keyOf(target) }, h("a", { href: objectAddress(target) }, qualifiedName(target))),
       ),
     ),
   );
@@ -160,15 +154,19 @@ export function disclosure(key, startsOpen, summary, body) {
 export function capped(key, items, first, render) {
   const limit = Number(choices.get(`limit ${key}`) ?? first);
   const hidden = items.length - limit;
+  return [render(items.slice(0, limit)), moreButton(hidden, (step) => choices.set(`limit ${key}`, limit + step))];
+}
+
+/** @type {(hidden: number, show: (step: number) => void) => HTMLElement | false} */
+export function moreButton(hidden, show) {
   const step = Math.min(hidden, 100);
-  return [
-    render(items.slice(0, limit)),
+  return (
     hidden > 0 &&
-      h(
-        "button.more",
-        { type: "button", onclick: () => choices.set(`limit ${key}`, limit + step) },
-        `Show ${step} more`,
-        hidden > step && ` of ${hidden.toLocaleString("en")}`,
-      ),
-  ];
+    h(
+      "button.more",
+      { type: "button", onclick: () => show(step) },
+      `Show ${step} more`,
+      hidden > step && ` of ${hidden.toLocaleString("en")}`,
+    )
+  );
 }

@@ -1,7 +1,19 @@
 // How the API's values read on the page.
 
-/** @import { ClusterStatus, DeletionState } from "./api.js" */
+/** @import { ClusterStatus, DeletionState, OperationType } from "./api.js" */
 import { WORST_FIRST } from "./statuses.js";
+
+/** @typedef {OperationType | "DELETION"} Activity */
+
+/** @type {Record<Activity, string>} */
+export const ACTIVITIES = {
+  PROVISIONING: "Creation",
+  SCALING: "Scaling",
+  ROLLOUT: "Rollout",
+  UPGRADE: "Upgrade",
+  REMEDIATION: "Repair",
+  DELETION: "Deletion",
+};
 
 /** @param {ClusterStatus} status Its place in the API's order, in which the worst is 0. */
 export const severity = (status) => WORST_FIRST.indexOf(status);
@@ -21,6 +33,9 @@ export const label = (constant) =>
 
 /** @type {(count: number, noun: string) => string} */
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {{ done: number | null, total: number | null }} progress */
+export const fraction = ({ done, total }) => (total ? `${done} of ${counted(total, "Machine")}` : "");
 
 /** @param {number} seconds */
 export function duration(seconds) {

@@ -9,6 +9,7 @@ import { h } from "../dom.js";
 import { feed } from "../feed.js";
 import { fleetAddress, keyOf } from "../links.js";
 import { CLUSTER, EXPLAIN } from "../queries.js";
+import { changeObstacles, changeOverview } from "../reconciliation.js";
 import { answered, caveats } from "../states.js";
 import { objectTree } from "../tree.js";
 import {
@@ -69,9 +70,6 @@ export function clusterView(namespace, name) {
   return { title: `${namespace}/${name}`, render };
 }
 
-/** @param {Cluster} cluster */
-const deletionsOf = ({ deleting, memberDeletions }) => (deleting ? [deleting] : memberDeletions);
-
 /** @param {string} namespace */
 export const crumbs = (namespace) => [
   h("a", { href: "#/" }, "Fleet"),
@@ -79,12 +77,17 @@ export const crumbs = (namespace) => [
   h("a", { href: fleetAddress({ namespace }) }, namespace),
 ];
 
+/** @param {string | null} [time] */
+const ageOrNothing = (time) => time && age(time);
+
 /** @param {Cluster} cluster */
-const clusterFacts = ({ deleting, createdAt, machineCount, topology, controlPlane, paused }) =>
+const clusterFacts = ({ deleting, reconciling, ready, createdAt, machineCount, topology, controlPlane, paused }) =>
   facts([
     ["Deleting for", deleting && age(deleting.since)],
-    ["Stuck for", deleting?.stuckSince && age(deleting.stuckSince)],
-    ["Age", createdAt && age(createdAt)],
+    ["Changing for", reconciling && age(reconciling.since)],
+    ["Stuck for", ageOrNothing((deleting ?? reconciling)?.stuckSince)],
+    ["Ready", !deleting && (ready == null ? "cannot tell" : ready ? "yes" : "no")],
+    ["Age", ageOrNothing(createdAt)],
     ["Machines", machineCount],
     ["Class", topology?.class],
     ["Control plane", controlPlane?.available != null && (controlPlane.available ? "available" : "not available")],
@@ -93,31 +96,41 @@ const clusterFacts = ({ deleting, createdAt, machineCount, topology, controlPlan
 
 /** @param {Cluster} cluster */
 function details(cluster) {
-  const { deleting, memberDeletions, health, controlPlane } = cluster;
-  const blockers = deletionsOf(cluster).flatMap((deletion) => deletion.blockers);
+  const { deleting, reconciling, memberDeletions, health, controlPlane } = cluster;
+  const blockers = [reconciling, deleting, ...memberDeletions].flatMap((work) => work?.blockers ?? []);
+  // The health has the message of a deletion or a change, unless something else is wrong.
+  const healthIsNews = health.messageParts.headline !== (deleting ?? reconciling)?.messageParts.headline;
   return [
     caveats(cluster),
-    deleting
-      ? overview(deleting)
-      : h("div.overview", { "data-status": health.verdict }, h("div", null, aggregated(health.messageParts))),
+    healthIsNews &&
+      h("div.overview", { "data-status": health.verdict }, h("div", null, aggregated(health.messageParts))),
+    deleting && overview(deleting),
+    reconciling && changeOverview(reconciling),
     h(
       "div.columns",
       null,
       h(
         "div",
         null,
+        reconciling && changeObstacles(reconciling),
         deleting
           ? obstacles(deleting)
-          : [memberSection(memberDeletions), riskSection("Would block a deletion", cluster.deletionRisks)],
-        conditionSection([{ ...cluster, kind: "Cluster" }, controlPlane ?? []].flat(), blockers.length === 0),
+          : [
+              memberSection(memberDeletions, !reconciling),
+              riskSection("Would block a deletion", cluster.deletionRisks),
+            ],
+        conditionSection(
+          [{ ...cluster, kind: "Cluster" }, controlPlane ?? []].flat(),
+          blockers.length === 0 && !reconciling,
+        ),
       ),
       objectTree(cluster.tree, blockers),
     ),
   ];
 }
 
-/** @param {Deletion[]} deletions */
-const memberSection = (deletions) =>
+/** @type {(deletions: Deletion[], startsOpen: boolean) => HTMLElement | false} */
+const memberSection = (deletions, startsOpen) =>
   deletions.length > 0 &&
   section(
     "Members being deleted",
@@ -129,7 +142,7 @@ const memberSection = (deletions) =>
         shown.map((deletion, index) =>
           disclosure(
             `deletion ${keyOf(deletion.target)}`,
-            index === 0,
+            startsOpen && index === 0,
             summaryLine(
               badge(statusOf(deletion)),
               [objectName(deletion.target), tag(label(deletion.phase))],
@@ -148,11 +161,12 @@ function absence(wasSeen, { leftovers, doubt }) {
   const left = leftovers?.nodes[0];
   const verdict = () => {
     if (left) return "It has left objects behind. The servers among them keep running.";
-    return doubt ? `Whether it left anything behind is not known: ${doubt}.` : "Nothing of it is left.";
+    if (doubt) return `Whether it left anything behind is not known: ${doubt}.`;
+    return wasSeen ? "Nothing of it is left." : "Check the name and the namespace. No object refers to such a Cluster.";
   };
   return [
     placeholder(
-      left ? "problem" : wasSeen ? "fine" : "ahead",
+      left ? "problem" : doubt ? "unknown" : wasSeen ? "fine" : "ahead",
       wasSeen || left ? "The Cluster is gone" : "No such Cluster",
       h("p", null, verdict()),
     ),

@@ -1,148 +1,144 @@
 // Every cluster, stuck first.
 
-/** @import { ClusterBrief, ClusterStatus, DeletionBrief, Summary } from "../api.js" */
-/** @import { Feed } from "../feed.js" */
+/** @import { Ref, SearchMatch } from "../api.js" */
+/** @import { Answer } from "../feed.js" */
+/** @import { Row } from "../fleet-rows.js" */
 /** @import { Freshness } from "../states.js" */
 import { h } from "../dom.js";
-import { feed, wholeList } from "../feed.js";
-import { clusterAddress, fleetAddress, isCluster, keyOf, objectAddress } from "../links.js";
-import { CLUSTERS, DELETIONS } from "../queries.js";
+import { feedWhileDrawn } from "../feed.js";
+import { fleetRows } from "../fleet-rows.js";
+import { fleetAddress, rowAddress } from "../links.js";
+import { SEARCH } from "../queries.js";
 import { answered, caveats, isCurrent, openByName } from "../states.js";
 import { WORST_FIRST } from "../statuses.js";
-import { age, badge, capped, heading, icon, placeholder, table } from "../widgets.js";
-import { counted, label, severity, statusOf, worstFirst } from "../words.js";
+import { age, badge, capped, heading, icon, objectLink, placeholder, table } from "../widgets.js";
+import { ACTIVITIES, counted, fraction, label } from "../words.js";
 
-/**
- * @typedef {object} Row
- * @property {string} namespace
- * @property {string} name
- * @property {string} address
- * @property {ClusterStatus} status
- * @property {ClusterBrief["statusReason"]} reason
- * @property {string} [note] What is being deleted, unless that is the Cluster.
- * @property {number} [machines]
- */
+/** @typedef {Record<"q" | "status" | "activity" | "namespace", string>} Filters */
 
 /** A longer menu is slow to draw and no use. The search finds namespaces too. */
 const NAMESPACES_IN_MENU = 200;
+const PART_OF_A_NAME = /^[a-z0-9.-]{1,253}$/;
 
-/** @type {(filters: URLSearchParams) => import("../main.js").View} */
-export function fleetView(filters) {
-  const chosen = {
-    q: filters.get("q") ?? "",
-    status: filters.get("status") ?? "",
-    namespace: filters.get("namespace") ?? "",
-  };
-  const variables = { namespace: chosen.namespace || null };
-  const foldClusters = wholeList((cluster) => clusterAddress(cluster.namespace, cluster.name));
-  const foldDeletions = wholeList((entry) => keyOf(entry.target ?? entry));
-  /** @type {Feed<{ all: ClusterBrief[], summary: Summary }>} */
-  const clusters = feed(CLUSTERS, variables, (answer) => foldClusters(answer.clusters));
-  /** @type {Feed<{ all: DeletionBrief[] } & Freshness>} */
-  const deletions = feed(DELETIONS, variables, (answer) => foldDeletions(answer.deletions));
+/** @type {(address: URLSearchParams) => import("../main.js").View} */
+export function fleetView(address) {
+  const read = (/** @type {string} */ name) => address.get(name) ?? "";
+  const filters = { q: read("q"), status: read("status"), activity: read("activity"), namespace: read("namespace") };
+  /** @param {Partial<Filters>} change */
+  const choose = (change) => history.replaceState(history.state, "", fleetAddress(Object.assign(filters, change)));
 
-  /** @type {{ clusters: ClusterBrief[], deletions: DeletionBrief[], rows: Row[] } | undefined} Kept until either list changes. */
-  let joined;
-
-  /** @param {Partial<typeof chosen>} change */
-  const choose = (change) => history.replaceState(null, "", fleetAddress(Object.assign(chosen, change)));
-
-  /** @param {Row[]} rows */
-  const tiles = (rows) => {
-    const byStatus = Map.groupBy(rows, (row) => String(row.status));
-    return h(
-      "div.tiles",
-      { role: "group", "aria-label": "Filter by status" },
-      WORST_FIRST.map((status) => {
-        const count = byStatus.get(status)?.length ?? 0;
-        const pressed = chosen.status === status;
-        return h(
-          count ? "button.tile" : "button.tile.none",
-          {
-            type: "button",
-            "data-status": status,
-            "aria-pressed": String(pressed),
-            onclick: () => choose({ status: pressed ? "" : status }),
-          },
-          h("span", null, icon(status), label(status)),
-          " ",
-          h("strong", null, count.toLocaleString("en")),
-        );
-      }),
-    );
-  };
-
-  /** @param {Row[]} rows */
-  const toolbar = (rows) => {
-    const namespaces = chosen.namespace ? [chosen.namespace] : [...new Set(rows.map((row) => row.namespace))];
-    return h(
-      "div.toolbar",
-      { role: "search" },
-      h("input", {
-        type: "search",
-        "aria-label": "Search",
-        placeholder: "Search names and messages",
-        value: chosen.q,
-        oninput: (event) => choose({ q: event.target.value }),
-      }),
-      namespaces.length <= NAMESPACES_IN_MENU &&
-        h(
-          "select",
-          {
-            "aria-label": "Namespace",
-            onchange: (event) => (location.hash = fleetAddress({ ...chosen, namespace: event.target.value })),
-          },
-          h("option", { value: "" }, "All namespaces"),
-          namespaces.sort().map((namespace) => h("option", { selected: namespace === chosen.namespace }, namespace)),
-        ),
-    );
-  };
-
-  /** @param {Row[]} rows */
-  const list = (rows) => {
-    const words = chosen.q.toLowerCase().split(/\s+/).filter(Boolean);
-    const matching = rows.filter(
-      (row) =>
-        (!chosen.status || row.status === chosen.status) && words.every((word) => searchText(row).includes(word)),
-    );
-    if (matching.length === 0)
-      return placeholder(
-        "unknown",
-        "Nothing matches",
-        h("p", null, "Change the search, or press the chosen status again."),
-      );
-    return capped("fleet", matching, 50, (shown) =>
-      table("fleet", ["Status", "Cluster", "Why", "Deleting for", "Machines"], shown.map(tableRow)),
-    );
+  /** @param {{ rows: Row[] } & Freshness} fleet */
+  const content = (fleet) => {
+    if (fleet.rows.length === 0) return [caveats(fleet), empty(fleet)];
+    const members = membersFound(filters);
+    const words = filters.q.toLowerCase().split(/\s+/).filter(Boolean);
+    const hasWords = (/** @type {Row} */ row) => words.every((word) => searchText(row).includes(word));
+    const found = fleet.rows
+      .filter((row) => !filters.activity || row.activities.some((activity) => activity === filters.activity))
+      .filter((row) => members.data?.has(row.address) || hasWords(row));
+    const listed = found.filter((row) => !filters.status || row.status === filters.status);
+    const drawRow = (/** @type {Row} */ row) => tableRow(row, !hasWords(row) && members.data?.get(row.address));
+    return [
+      caveats(fleet),
+      tiles(found, filters.status, (status) => choose({ status })),
+      listed.length > 0
+        ? capped("fleet", listed, 50, (shown) =>
+            table("fleet", ["Status", "Cluster", "Why", "Under way", "Machines"], shown.map(drawRow)),
+          )
+        : answered(members, nothingMatches),
+    ];
   };
 
   const render = () => {
-    const data = clusters.data && deletions.data && { ...clusters.data, deleting: deletions.data };
-    const leftovers = data?.summary.leftovers ?? 0;
+    // The whole fleet fills the menu. The chosen namespace has its own answer, which may be a refusal.
+    const whole = fleetRows(null);
+    const chosen = fleetRows(filters.namespace || null);
     return [
-      heading(
-        "Fleet",
-        data && [
-          `${counted(data.all.length, "cluster")} · ${counted(data.deleting.all.length, "deletion")} under way`,
-          leftovers > 0 && [" · ", h("a", { href: "#/leftovers" }, `leftovers of ${counted(leftovers, "cluster")}`)],
-        ],
-      ),
-      answered(
-        { data, failure: clusters.failure ?? deletions.failure },
-        ({ all, summary, deleting }) => {
-          if (joined?.clusters !== all || joined.deletions !== deleting.all) {
-            joined = { clusters: all, deletions: deleting.all, rows: toRows(all, deleting.all) };
-          }
-          const { rows } = joined;
-          const freshness = { ...summary, staleSince: summary.staleSince ?? deleting.staleSince };
-          if (rows.length === 0) return [caveats(freshness), chosen.namespace && toolbar(rows), empty(freshness)];
-          return [caveats(freshness), tiles(rows), toolbar(rows), list(rows)];
-        },
-        openByName(),
-      ),
+      heading("Fleet", chosen.data && totals(chosen.data.rows)),
+      Boolean(whole.data?.rows.length || filters.namespace) && toolbar(whole.data?.rows ?? [], filters, choose),
+      answered(chosen, content, openByName()),
     ];
   };
   return { title: "Fleet", render };
+}
+
+/**
+ * For each row that has one, a member with the search text in its name.
+ * @type {(filters: Filters) => Answer<Map<string, Ref>>}
+ */
+function membersFound({ q, namespace }) {
+  const text = q.trim().toLowerCase();
+  if (!PART_OF_A_NAME.test(text)) return { data: new Map() };
+  return feedWhileDrawn(
+    SEARCH,
+    { text, namespace: namespace || null },
+    (/** @type {{ search: SearchMatch[] }} */ { search }) =>
+      new Map(search.map(({ object, cluster }) => [rowAddress(object, cluster), object])),
+  );
+}
+
+/** @param {Row[]} rows Together, the numbers are those of the tiles. */
+function totals(rows) {
+  const { cluster = [], leftovers, stray } = Object.groupBy(rows, (row) => row.subject);
+  return [
+    counted(cluster.length, "cluster"),
+    leftovers && [" · ", h("a", { href: "#/leftovers" }, `leftovers of ${counted(leftovers.length, "cluster")}`)],
+    stray && ` · ${counted(stray.length, "object")} without a cluster`,
+  ];
+}
+
+/** @type {(rows: Row[], filters: Filters, choose: (change: Partial<Filters>) => void) => HTMLElement} */
+function toolbar(rows, filters, choose) {
+  /** @type {(filter: keyof Filters, name: string, options: string[][]) => HTMLElement} */
+  const menu = (filter, name, options) =>
+    h(
+      "select",
+      { "data-key": filter, "aria-label": name, oninput: (event) => choose({ [filter]: event.target.value }) },
+      options.map(([value, text]) =>
+        h("option", { "data-key": value, value, selected: value === filters[filter] }, text),
+      ),
+    );
+  const inFleet = new Set(rows.map((row) => row.namespace));
+  const offered = new Set([filters.namespace, ...(inFleet.size <= NAMESPACES_IN_MENU ? inFleet : [])].filter(Boolean));
+  const namespaces = [...offered].sort().map((namespace) => [namespace, namespace]);
+  return h(
+    "div.toolbar",
+    { role: "search" },
+    h("input", {
+      type: "search",
+      "aria-label": "Search",
+      placeholder: "Search names and messages",
+      value: filters.q,
+      oninput: (event) => choose({ q: event.target.value }),
+    }),
+    menu("activity", "Under way", [["", "Any activity"], ...Object.entries(ACTIVITIES)]),
+    namespaces.length > 0 && menu("namespace", "In namespace", [["", "All namespaces"], ...namespaces]),
+  );
+}
+
+/** @type {(rows: Row[], chosen: string, choose: (status: string) => void) => HTMLElement} */
+function tiles(rows, chosen, choose) {
+  const byStatus = Map.groupBy(rows, (row) => row.status);
+  return h(
+    "div.tiles",
+    { role: "group", "aria-label": "Filter by status" },
+    WORST_FIRST.map((status) => {
+      const count = byStatus.get(status)?.length ?? 0;
+      const pressed = chosen === status;
+      return h(
+        count ? "button.tile" : "button.tile.none",
+        {
+          type: "button",
+          "data-status": status,
+          "aria-pressed": String(pressed),
+          onclick: () => choose(pressed ? "" : status),
+        },
+        h("span", null, icon(status), label(status)),
+        " ",
+        h("strong", null, count.toLocaleString("en")),
+      );
+    }),
+  );
 }
 
 /** @param {Freshness} freshness */
@@ -153,38 +149,12 @@ const empty = (freshness) =>
     h("p", null, "Clusters that you may list appear here as they are created."),
   );
 
-/**
- * One row for each Cluster, and one for each Cluster that is gone while its members are still being deleted.
- * @type {(clusters: ClusterBrief[], deletions: DeletionBrief[]) => Row[]}
- */
-function toRows(clusters, deletions) {
-  const byAddress = Map.groupBy(worstFirst(deletions), ({ target, cluster }) =>
-    cluster ? clusterAddress(target.namespace ?? "", cluster) : objectAddress(target),
+const nothingMatches = () =>
+  placeholder(
+    "unknown",
+    "Nothing matches",
+    h("p", null, "Change the search or the menus, or press the chosen status again."),
   );
-  /** @type {Row[]} */
-  const rows = clusters.map(({ namespace, name, status, statusReason, machineCount: machines }) => {
-    const address = clusterAddress(namespace, name);
-    const members = (byAddress.get(address) ?? []).filter(({ target }) => !isCluster(target));
-    byAddress.delete(address);
-    const note = members.length > 0 ? `${counted(members.length, "member")} deleting` : undefined;
-    return { namespace, name, address, machines, note, status, reason: statusReason };
-  });
-  for (const [address, [deletion]] of byAddress) {
-    const { target, cluster } = deletion;
-    rows.push({
-      namespace: target.namespace ?? "",
-      name: cluster ?? target.name,
-      address,
-      status: statusOf(deletion),
-      reason: deletion,
-      note: cluster ? "leftovers" : target.kind,
-    });
-  }
-  const since = (/** @type {Row} */ { reason }) => (reason.since ? Date.parse(reason.since) : 0);
-  return rows.sort(
-    (a, b) => severity(a.status) - severity(b.status) || since(a) - since(b) || (a.address < b.address ? -1 : 1),
-  );
-}
 
 /** @param {Row} row */
 function searchText({ namespace, name, reason }) {
@@ -193,9 +163,11 @@ function searchText({ namespace, name, reason }) {
   return [`${namespace}/${name}`, headline, ...lines].join(" ").toLowerCase();
 }
 
-/** @param {Row} row */
-function tableRow({ namespace, name, address, status, reason: { messageParts, since, phase }, note, machines }) {
-  const [worst, ...others] = messageParts.reasons;
+/** @type {(row: Row, found?: Ref | false) => HTMLElement} `found` is the member that the search has matched. */
+function tableRow(row, found) {
+  const { namespace, name, address, status, reason, note, machines } = row;
+  // While a change goes well, its headline says more than the step that one Machine is at.
+  const [worst, ...others] = status === "BUSY" && row.change ? [] : reason.messageParts.reasons;
   return h(
     "tr",
     { "data-key": address },
@@ -214,11 +186,20 @@ function tableRow({ namespace, name, address, status, reason: { messageParts, si
       h(
         "p.clamped",
         null,
-        worst?.text ?? messageParts.headline,
+        worst?.text ?? reason.messageParts.headline,
         others.length > 0 && h("span.muted", null, ` · ${counted(others.length, "more reason")}`),
       ),
+      found && h("p.found", null, "Has ", objectLink(found)),
     ),
-    h("td", null, since && age(since), phase && h("p.muted", null, label(phase))),
+    h("td", null, underWay(row)),
     h("td", null, machines),
   );
+}
+
+/** @param {Row} row */
+function underWay({ activities, change, reason }) {
+  const since = change?.since ?? reason.since;
+  const progress = (change && fraction(change)) || (reason.phase && label(reason.phase));
+  const names = activities.map((activity) => ACTIVITIES[activity]).join(", ");
+  return since && [h("p", null, names || "Change", " for ", age(since)), progress && h("p.muted", null, progress)];
 }

@@ -2,29 +2,48 @@
 
 /** @import { Leftovers, LeftoversPage } from "../api.js" */
 import { h } from "../dom.js";
-import { feed } from "../feed.js";
+import { pagesWhileDrawn } from "../feed.js";
 import { keyOf, objectAddress } from "../links.js";
 import { LEFTOVERS } from "../queries.js";
-import { answered, caveats, isCurrent, notice } from "../states.js";
-import { age, badge, capped, disclosure, heading, objectLink, placeholder, summaryLine, tag } from "../widgets.js";
+import { answered, caveats, isCurrent } from "../states.js";
+import { choices } from "../visit.js";
+import {
+  age,
+  badge,
+  capped,
+  disclosure,
+  heading,
+  moreButton,
+  objectLink,
+  placeholder,
+  summaryLine,
+  tag,
+} from "../widgets.js";
 import { counted, statusOf } from "../words.js";
 
 /** @type {() => import("../main.js").View} */
 export function leftoversView() {
-  /** @type {import("../feed.js").Feed<LeftoversPage>} */
-  const leftovers = feed(LEFTOVERS, {}, (answer) => answer.leftovers);
   const render = () => [
     heading("Leftovers", "What still exists of Clusters that are gone. The servers among it keep running and billing."),
-    answered(leftovers, (page) => [
-      caveats(page),
-      page.totalCount > page.nodes.length &&
-        notice("Cut short.", `These are the first ${page.nodes.length} of ${counted(page.totalCount, "cluster")}.`),
-      page.nodes.length > 0
-        ? h("div.stack", null, page.nodes.map(card))
-        : placeholder(isCurrent(page) ? "fine" : "unknown", isCurrent(page) ? "No leftovers" : "No leftovers in sight"),
-    ]),
+    answered(
+      pagesWhileDrawn(LEFTOVERS, {}, (answer) => answer.leftovers, Number(choices.get("pages") ?? 1)),
+      list,
+    ),
   ];
   return { title: "Leftovers", render };
+}
+
+/** @param {LeftoversPage[]} pages */
+function list(pages) {
+  const [first] = pages;
+  const shown = pages.flatMap((page) => page.nodes);
+  return [
+    caveats(first),
+    shown.length > 0
+      ? h("div.stack", null, shown.map(card))
+      : placeholder(isCurrent(first) ? "fine" : "unknown", isCurrent(first) ? "No leftovers" : "No leftovers in sight"),
+    moreButton(first.totalCount - shown.length, () => choices.set("pages", pages.length + 1)),
+  ];
 }
 
 /** @type {(left: Leftovers, index: number) => HTMLElement} */

@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { feed } from "../feed.js";
 import { PROVIDERS } from "../queries.js";
 import { answered, caveats } from "../states.js";
-import { badge, heading, placeholder, table, targetLinks } from "../widgets.js";
+import { badge, heading, placeholder, table, heldUp } from "../widgets.js";
 import { label, severity } from "../words.js";
 
 /** @type {() => import("../main.js").View} */
@@ -13,7 +13,7 @@ export function providersView() {
   /** @type {import("../feed.js").Feed<Provider[]>} */
   const providers = feed(PROVIDERS, {}, (answer) => answer.providers);
   const render = () => [
-    heading("Providers", "The controllers that do the deleting, judged by their Deployments."),
+    heading("Providers", "The controllers that create, change and delete clusters, judged by their Deployments."),
     answered(
       providers,
       (all) => [
@@ -43,6 +43,7 @@ function row(provider) {
     message,
     disagrees,
     reportedReady,
+    blockedClusters,
     blockedDeletions,
     installedVersion,
     wantedVersion,
@@ -62,7 +63,8 @@ function row(provider) {
       disagrees &&
         reportedReady &&
         h("p.muted", null, `The Operator reports Ready as ${label(reportedReady)}; its Deployments say otherwise.`),
-      blockedDeletions.length > 0 && [h("p.muted", null, "It holds up:"), targetLinks(key, blockedDeletions)].flat(),
+      blockedClusters.length + blockedDeletions.length > 0 &&
+        [h("p.muted", null, "It holds up:"), heldUp(key, blockedClusters, blockedDeletions)].flat(),
     ),
     h(
       "td",
