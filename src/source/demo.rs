@@ -23,7 +23,7 @@ macro_rules! recorded {
 }
 
 /// Each snapshot, and how many minutes before the start to date its last change.
-const FLEET: [(&[u8], i64); 15] = [
+const FLEET: [(&[u8], i64); 16] = [
     (recorded!("healthy-cluster.json.gz"), 600),
     (recorded!("before-cluster-delete-hook/snapshot.yaml.gz"), 1),
     (recorded!("cluster-force-removed/snapshot.yaml.gz"), 180),
@@ -35,14 +35,16 @@ const FLEET: [(&[u8], i64); 15] = [
     (recorded!("paused-cluster/snapshot.yaml.gz"), 20),
     (recorded!("several-blockers/snapshot.yaml.gz"), 18),
     (recorded!("volumes-not-detached/snapshot.yaml.gz"), 2),
+    (recorded!("changes/class-patch-fails/snapshot.yaml.gz"), 24),
     (recorded!("changes/no-capacity/snapshot.yaml.gz"), 22),
+    (recorded!("changes/node-without-provider-id/snapshot.yaml.gz"), 28),
     (recorded!("changes/remediation-short-circuited/snapshot.yaml.gz"), 35),
     (recorded!("changes/upgrade-held-by-old-machine/snapshot.yaml.gz"), 50),
-    (recorded!("changes/workers-never-join/snapshot.yaml.gz"), 28),
 ];
-/// The workload clusters of the snapshots with a drain or a volume wait, by namespace.
-const WORKLOADS: [(&str, &[u8]); 2] = [
+/// The workload clusters of the snapshots with a drain, a volume wait or a missing Node, by namespace.
+const WORKLOADS: [(&str, &[u8]); 3] = [
     ("drain-blocked-by-pdb", recorded!("drain-blocked-by-pdb/workload.yaml.gz")),
+    ("node-without-provider-id", recorded!("changes/node-without-provider-id/workload.yaml.gz")),
     ("volumes-not-detached", recorded!("volumes-not-detached/workload.yaml.gz")),
 ];
 const TRACES: [Trace; 2] = [

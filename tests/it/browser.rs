@@ -68,8 +68,8 @@ async fn every_view_works_behind_a_prefix_by_keyboard_on_a_phone_and_after_back(
 }
 
 #[tokio::test]
-async fn changes_are_explained_and_members_are_found() {
-    in_the_demo("changes search").await;
+async fn changes_and_leftovers_are_explained_and_members_are_found() {
+    in_the_demo("changes search leftoverThatStays").await;
 }
 
 #[tokio::test]

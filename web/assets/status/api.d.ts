@@ -47,6 +47,7 @@ export type Phase =
 export type PodReason = "TERMINATING" | "DISRUPTION_BUDGET" | "EVICTION_FAILED" | "WAITING_FOR_COMPLETION" | "QUEUED";
 export type ReconciliationState = "PROGRESSING" | "WAITING" | "STUCK" | "UNKNOWN";
 export type Verdict = "FINE" | "BUSY" | "UNKNOWN" | "PROBLEM";
+export type WorkloadNodeReason = "NO_PROVIDER_ID" | "OTHER_PROVIDER_ID" | "INITIALIZING" | "REGISTERED";
 export type WorkloadPodReason =
   | "DISRUPTION_BUDGET"
   | "SEVERAL_BUDGETS"
@@ -179,6 +180,7 @@ export type Leftovers = {
   cluster: string;
   objects: { object: Ref; deletingSince: string | null }[];
   deletions: DeletionBrief[];
+  remedies: Remedy[];
 };
 
 export type LeftoversBrief = { namespace: string; cluster: string };
@@ -256,7 +258,7 @@ export type Reconciliation = {
 
 export type Ref = { apiGroup: string; kind: string; namespace: string | null; name: string };
 
-export type Remedy = { description: string; command: string | null; risk: string | null };
+export type Remedy = { description: string; command: string | null; commandForAll: string | null; risk: string | null };
 
 export type Risk = {
   apiGroup: string;
@@ -284,6 +286,7 @@ export type Volumes = {
 export type Workload = {
   message: string;
   inspectedAt: string | null;
+  nodes: { name: string; reason: WorkloadNodeReason; basis: Basis; providerId: string | null }[] | null;
   pods: { namespace: string; name: string; reason: WorkloadPodReason; rule: string | null; finalizers: string[] }[];
   disruptionBudgets: {
     namespace: string;

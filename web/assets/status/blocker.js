@@ -76,7 +76,7 @@ export function blockerDetails(blocker) {
       h("p.muted", null, "It may clear by itself, and counts as stuck in ", age(stuckAt), "."),
     drain && drainDetails(drain),
     volumes && volumeDetails(volumes),
-    (drain || volumes) && workloadDetails(blocker),
+    (drain || volumes || blocker.cause === "NODE_NOT_JOINED") && workloadDetails(blocker),
     remedyList(remedies),
     evidence.length > 0 &&
       h(
@@ -115,23 +115,27 @@ export function blockerDetails(blocker) {
   ];
 }
 
-/** @param {Remedy[]} remedies */
-export const remedyList = (remedies) =>
+/** @type {(remedies: Remedy[], order?: string) => HTMLElement | false} */
+export const remedyList = (remedies, order = "safest first") =>
   remedies.length > 0 &&
   h(
     "div.part",
     null,
-    h("h3", null, "What to do", remedies.length > 1 && h("span.muted", null, "safest first")),
+    h("h3", null, "What to do", remedies.length > 1 && h("span.muted", null, order)),
     h(
       "ol.remedies",
       null,
-      remedies.map(({ description, command, risk }) =>
+      remedies.map(({ description, command, commandForAll, risk }) =>
         h(
           "li",
           null,
           h("p", null, description),
           risk && h("p.risk", null, icon("problem"), h("span", null, h("strong", null, "Risk: "), risk)),
           command && commandBox(command),
+          commandForAll && [
+            h("p.muted", null, "The same for all such objects of this cluster:"),
+            commandBox(commandForAll),
+          ],
         ),
       ),
     ),

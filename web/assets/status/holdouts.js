@@ -1,4 +1,4 @@
-// The Pods and volumes that keep a Machine's Node from going.
+// The Pods and volumes that keep a Machine's Node from going, and the Nodes that fail to join.
 
 /** @import { Content } from "./dom.js" */
 /** @import { Clock, Drain, NameList, Ref, Volumes, Workload } from "./api.js" */
@@ -33,11 +33,12 @@ export const volumeDetails = (volumes) =>
 
 /**
  * Asked for on its own: it is large, and needs a permission that the rest of the page does not.
- * @param {Ref} machine
+ * @param {Ref} member
  */
-export function workloadDetails({ namespace, name }) {
+export function workloadDetails({ apiGroup, kind, namespace, name }) {
+  const variables = { namespace, kind: `${kind}.${apiGroup}`, name };
   /** @type {import("./feed.js").Feed<Workload | null>} */
-  const { data, failure } = feedWhileDrawn(WORKLOAD, { namespace, name }, (answer) => answer.object?.workload ?? null);
+  const { data, failure } = feedWhileDrawn(WORKLOAD, variables, (answer) => answer.object?.workload ?? null);
   if (!data && !failure) return null;
   return h(
     "div.part",
@@ -55,7 +56,7 @@ export function workloadDetails({ namespace, name }) {
 }
 
 /** @type {(machine: string, workload: Workload) => (HTMLElement | false)[]} */
-function findings(machine, { pods, disruptionBudgets, volumes }) {
+function findings(machine, { pods, disruptionBudgets, volumes, nodes }) {
   const all = (/** @type {string[]} */ list) => ({ names: list, omitted: 0 });
   const podsByNote = Map.groupBy(pods, ({ reason, rule, finalizers }) => [reason, rule, ...finalizers].join());
   const rows = [
@@ -77,6 +78,13 @@ function findings(machine, { pods, disruptionBudgets, volumes }) {
     ...(volumes ? volumeRows((list) => all(volumes[list])) : []),
     ...(volumes?.detachErrors ?? []).map((error) =>
       names("Detach error", all([error.claim ?? error.volume ?? error.attachment]), error.message),
+    ),
+    ...(nodes ?? []).map((node) =>
+      names("Node", all([node.name]), [
+        `${label(node.reason).replace("provider id", "providerID")} `,
+        node.providerId && `(${node.providerId}) `,
+        node.basis === "INFERRED" && tag("may be another's"),
+      ]),
     ),
   ].filter(Boolean);
   return rows.length > 0 ? capped(`workload ${machine}`, rows, 12, (shown) => h("ul.evidence", null, shown)) : [];

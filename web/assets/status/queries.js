@@ -6,7 +6,7 @@ const FRAGMENTS = {
   NameList: "on NameList { names omitted }",
   Clock: "on PhaseClock { startedAt timeoutSeconds expiresAt }",
   Message: "on MessageParts { headline reasons { subject text } omitted }",
-  Remedy: "on Remedy { description command risk }",
+  Remedy: "on Remedy { description command commandForAll risk }",
   Condition: "on Condition { type status reason message lastTransitionTime stale verdict deprecated }",
   Risk: "on Risk { apiGroup kind namespace name cause message remedies { ...Remedy } }",
   Drain: `on Drain {
@@ -23,6 +23,7 @@ const FRAGMENTS = {
   }`,
   Workload: `on Workload {
     message inspectedAt
+    nodes { name reason basis providerId }
     pods { namespace name reason rule finalizers }
     disruptionBudgets { namespace name disruptionsAllowed currentHealthy desiredHealthy processed }
     volumes {
@@ -85,6 +86,7 @@ const FRAGMENTS = {
     namespace cluster
     objects { object { ...Ref } deletingSince }
     deletions { ...DeletionBrief }
+    remedies { ...Remedy }
   }`,
   LeftoversBrief: "on Leftovers { namespace cluster }",
   PageInfo: "on PageInfo { hasNextPage endCursor }",
@@ -143,8 +145,8 @@ export const OBJECT = withFragments(`query ($namespace: String, $kind: String!, 
   object(namespace: $namespace, kind: $kind, name: $name) { ...ObjectStatus }
 }`);
 
-export const WORKLOAD = withFragments(`query ($namespace: String, $name: String!) {
-  object(namespace: $namespace, kind: "Machine.cluster.x-k8s.io", name: $name) { workload { ...Workload } }
+export const WORKLOAD = withFragments(`query ($namespace: String, $kind: String!, $name: String!) {
+  object(namespace: $namespace, kind: $kind, name: $name) { workload { ...Workload } }
 }`);
 
 export const COMMON_CAUSES = withFragments("query { commonCauses { ...CommonCause } summary { ...Summary } }");

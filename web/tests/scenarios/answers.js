@@ -23,15 +23,16 @@ export async function workload(page, { url, namespace, findings }) {
 export async function changes(page, { url }) {
   await page.goto(url);
   for (const [activity, namespace, why] of [
-    ["Creation", "workers-never-join", "Node not joined"],
+    ["Creation", "class-patch-fails", "image-repository"],
     ["Repair", "remediation-short-circuited", "Remediation blocked"],
     ["Scaling", "no-capacity", "InsufficientInstanceCapacity"],
+    ["Scaling", "node-without-provider-id", "No providerID"],
     ["Upgrade", "upgrade-held-by-old-machine", "etcd-backup"],
   ]) {
     await page.getByLabel("Under way").selectOption({ label: activity });
     await page.getByRole("link", { name: "paused-cluster/prod" }).waitFor({ state: "detached" });
     const row = rows(page).filter({ hasText: namespace });
-    assert.match(await row.innerText(), new RegExp(`Stuck.*${activity} for .* of \\d Machines`, "s"));
+    assert.match(await row.innerText(), new RegExp(`Stuck.*${activity} for `, "s"));
     await row.getByRole("link").click();
     await sees(page.locator("[data-key=Blockers]"), why);
     await heading(page, "What to do");
@@ -79,6 +80,16 @@ export async function blockerThatStays(page, { url }) {
   await page.goto(`${url}/#/objects/workers-never-join/Machine/prod-md-0-l4wht-7d99v-4bxvj`);
   await sees(page, "Node not joined");
   await heading(page, "What to do");
+}
+
+export async function leftoverThatStays(page, { url }) {
+  await page.goto(url);
+  await rows(page).first().getByRole("link").click();
+  await sees(page, "It has left objects behind");
+  await sees(page.locator(".command"), "kubectl");
+  await page.locator(".rows > li", { hasText: "not deleted" }).first().getByRole("link").click();
+  await sees(page, "Its Cluster prod is gone");
+  await sees(page.locator("[data-key='Left behind'] .command"), "kubectl");
 }
 
 export async function commonCauses(page, { url }) {

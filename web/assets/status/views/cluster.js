@@ -27,7 +27,7 @@ import {
   tag,
 } from "../widgets.js";
 import { label, statusOf, worstFirst } from "../words.js";
-import { leftoverObjects } from "./leftovers.js";
+import { leftoverObjects, leftoverRemedies } from "./leftovers.js";
 
 /** @type {(namespace: string, name: string) => import("../main.js").View} */
 export function clusterView(namespace, name) {
@@ -170,6 +170,7 @@ function absence(wasSeen, { leftovers, doubt }) {
       wasSeen || left ? "The Cluster is gone" : "No such Cluster",
       h("p", null, verdict()),
     ),
+    left && left.remedies.length > 0 && h("div.card.body", null, leftoverRemedies(left)),
     left && section("Leftovers", left.objects.length, leftoverObjects(left)),
   ];
 }

@@ -1,6 +1,7 @@
 // What has outlived its Cluster.
 
 /** @import { Leftovers, LeftoversPage } from "../api.js" */
+import { remedyList } from "../blocker.js";
 import { h } from "../dom.js";
 import { pagesWhileDrawn } from "../feed.js";
 import { keyOf, objectAddress } from "../links.js";
@@ -58,9 +59,12 @@ function card(left, index) {
       h("strong", null, name),
       `${counted(left.objects.length, "object")}, ${counted(left.deletions.length, "deletion")} under way`,
     ),
-    () => leftoverObjects(left),
+    () => [leftoverRemedies(left), h("div", null, leftoverObjects(left))],
   );
 }
+
+/** @param {Leftovers} left */
+export const leftoverRemedies = ({ remedies }) => remedyList(remedies, "in this order");
 
 /** @param {Leftovers} left */
 export function leftoverObjects({ namespace, cluster, objects, deletions }) {

@@ -12,6 +12,7 @@ import { answered, caveats } from "../states.js";
 import { age, badge, facts, heading, objectName, placeholder, section } from "../widgets.js";
 import { counted, statusOf, worstFirst } from "../words.js";
 import { crumbs } from "./cluster.js";
+import { leftoverRemedies } from "./leftovers.js";
 
 /** @type {(namespace: string, kindAndGroup: string, name: string) => import("../main.js").View} */
 export function objectView(namespace, kindAndGroup, name) {
@@ -86,6 +87,7 @@ function asLeftover({ namespace, cluster }) {
           h("a", { href: clusterAddress(namespace, left.cluster) }, counted(left.objects.length, "leftover")),
           ", and the servers among them keep running and billing.",
         ),
+        leftoverRemedies(left),
       ),
     )
   );
