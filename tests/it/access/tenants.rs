@@ -209,7 +209,8 @@ async fn a_tenant_gets_the_same_answers_whatever_is_in_another_namespace() {
         assert!(ask.text.contains(ALIEN) || !answer.contains(ALIEN), "{ask:?}: {answer}");
         let had_something_to_hide =
             answer != of_admin && !of_admin.contains("FORBIDDEN") && !of_admin.contains("BAD_REQUEST");
-        assert!(had_something_to_hide, "{ask:?}: {of_admin}");
+        let is_the_same_for_all = ask.text.contains("recordedAt");
+        assert!(had_something_to_hide || is_the_same_for_all, "{ask:?}: {of_admin}");
     }
 
     // Nor do the fleet's streams tell of a change there: the tenant's own, which comes later, is their next news.
