@@ -2,12 +2,12 @@
 
 mod replay;
 
-use std::{io::Read, sync::Arc};
+use std::{collections::BTreeMap, io::Read, sync::Arc};
 
 use anyhow::Result;
 use flate2::read::GzDecoder;
 use jiff::{SignedDuration, Timestamp};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use self::replay::{Lap, Trace};
 use super::{Source, files::Dump};
@@ -22,30 +22,38 @@ macro_rules! recorded {
     };
 }
 
-/// Each snapshot, and how many minutes before the start to date its last change.
-const FLEET: [(&[u8], i64); 16] = [
-    (recorded!("healthy-cluster.json.gz"), 600),
-    (recorded!("before-cluster-delete-hook/snapshot.yaml.gz"), 1),
-    (recorded!("cluster-force-removed/snapshot.yaml.gz"), 180),
-    (recorded!("control-plane-infra-finalizer/snapshot.yaml.gz"), 40),
-    (recorded!("credentials-deleted-first/snapshot.yaml.gz"), 95),
-    (recorded!("drain-blocked-by-pdb/snapshot.yaml.gz"), 25),
-    (recorded!("foreground-deletion/snapshot.yaml.gz"), 55),
-    (recorded!("infra-cluster-error/snapshot.yaml.gz"), 30),
-    (recorded!("paused-cluster/snapshot.yaml.gz"), 20),
-    (recorded!("several-blockers/snapshot.yaml.gz"), 18),
-    (recorded!("volumes-not-detached/snapshot.yaml.gz"), 2),
-    (recorded!("changes/class-patch-fails/snapshot.yaml.gz"), 24),
-    (recorded!("changes/no-capacity/snapshot.yaml.gz"), 22),
-    (recorded!("changes/node-without-provider-id/snapshot.yaml.gz"), 28),
-    (recorded!("changes/remediation-short-circuited/snapshot.yaml.gz"), 35),
-    (recorded!("changes/upgrade-held-by-old-machine/snapshot.yaml.gz"), 50),
-];
-/// The workload clusters of the snapshots with a drain, a volume wait or a missing Node, by namespace.
-const WORKLOADS: [(&str, &[u8]); 3] = [
-    ("drain-blocked-by-pdb", recorded!("drain-blocked-by-pdb/workload.yaml.gz")),
-    ("node-without-provider-id", recorded!("changes/node-without-provider-id/workload.yaml.gz")),
-    ("volumes-not-detached", recorded!("volumes-not-detached/workload.yaml.gz")),
+type Packed = &'static [u8];
+
+/// Each snapshot, how many minutes before the start to date its last change, and its workload cluster.
+const FLEET: [(Packed, i64, Option<Packed>); 16] = [
+    (recorded!("healthy-cluster.json.gz"), 600, None),
+    (recorded!("before-cluster-delete-hook/snapshot.yaml.gz"), 1, None),
+    (recorded!("cluster-force-removed/snapshot.yaml.gz"), 180, None),
+    (recorded!("control-plane-infra-finalizer/snapshot.yaml.gz"), 40, None),
+    (recorded!("credentials-deleted-first/snapshot.yaml.gz"), 95, None),
+    (
+        recorded!("drain-blocked-by-pdb/snapshot.yaml.gz"),
+        25,
+        Some(recorded!("drain-blocked-by-pdb/workload.yaml.gz")),
+    ),
+    (recorded!("foreground-deletion/snapshot.yaml.gz"), 55, None),
+    (recorded!("infra-cluster-error/snapshot.yaml.gz"), 30, None),
+    (recorded!("paused-cluster/snapshot.yaml.gz"), 20, None),
+    (recorded!("several-blockers/snapshot.yaml.gz"), 18, None),
+    (
+        recorded!("volumes-not-detached/snapshot.yaml.gz"),
+        2,
+        Some(recorded!("volumes-not-detached/workload.yaml.gz")),
+    ),
+    (recorded!("changes/class-patch-fails/snapshot.yaml.gz"), 24, None),
+    (recorded!("changes/no-capacity/snapshot.yaml.gz"), 22, None),
+    (
+        recorded!("changes/node-without-provider-id/snapshot.yaml.gz"),
+        28,
+        Some(recorded!("changes/node-without-provider-id/workload.yaml.gz")),
+    ),
+    (recorded!("changes/remediation-short-circuited/snapshot.yaml.gz"), 35, None),
+    (recorded!("changes/upgrade-held-by-old-machine/snapshot.yaml.gz"), 50, None),
 ];
 const TRACES: [Trace; 2] = [
     Trace {
@@ -68,10 +76,21 @@ pub const QUERY: &str = r#"{ cluster(name: "prod", namespace: "control-plane-inf
 pub fn start(decoder: Decoder, settings: Settings) -> Result<Source> {
     let now = Timestamp::now();
     let mut dump = Dump::default();
-    for (packed, minutes) in FLEET {
-        let mut list: Value = serde_saphyr::from_str(&unpack(packed)?)?;
-        move_in_time(&mut list, &decoder, now - SignedDuration::from_mins(minutes));
+    let mut workloads = BTreeMap::new();
+    for (packed, minutes, workload) in FLEET {
+        let mut list = unpack(packed)?;
+        let shift = shift_to(now - SignedDuration::from_mins(minutes), &list, &decoder);
+        move_in_time(&mut list, shift);
         dump.add(&serde_json::to_vec(&list)?, &decoder)?;
+        if let Some(packed) = workload {
+            let mut inside = unpack(packed)?;
+            move_in_time(&mut inside, shift);
+            // Nodes are matched with the management cluster's Machines.
+            let machines: Vec<_> = items(&list).filter(|item| item["kind"] == "Machine").collect();
+            let namespace = machines[0]["metadata"]["namespace"].as_str().unwrap_or_default().to_owned();
+            let both = json!({"items": items(&inside).chain(machines).collect::<Vec<_>>()});
+            workloads.insert(namespace, WorkloadObjects::from_list(&both)?);
+        }
     }
     let mut changes: Vec<_> = dump.into_changes(now).collect();
     let (decoder, mut laps) = (Arc::new(decoder), Vec::new());
@@ -83,7 +102,7 @@ pub fn start(decoder: Decoder, settings: Settings) -> Result<Source> {
 
     let mut engine = Engine::new(Settings { hold: Settings::HOLD, ..settings });
     engine.step(changes, now);
-    engine.step(workload_findings(&engine.fleet(), &decoder, now)?, now);
+    engine.step(workload_findings(&engine.fleet(), &workloads, now), now);
     Source::start(engine, |changes_tx| async move {
         let replays = laps.into_iter().map(|lap| Box::pin(lap.repeat(&changes_tx)));
         let (Err(error), ..) = futures::future::select_all(replays).await;
@@ -91,30 +110,39 @@ pub fn start(decoder: Decoder, settings: Settings) -> Result<Source> {
     })
 }
 
-fn workload_findings(fleet: &Fleet, decoder: &Decoder, now: Timestamp) -> Result<Vec<Change>> {
+/// `workloads` are by namespace.
+fn workload_findings(
+    fleet: &Fleet,
+    workloads: &BTreeMap<String, WorkloadObjects>,
+    now: Timestamp,
+) -> Vec<Change> {
     let mut changes = vec![Change::InspectionEnabled];
     for target in fleet.workload_targets().values().flatten() {
-        for (_, packed) in WORKLOADS.iter().filter(|(namespace, _)| target.cluster.namespace == *namespace) {
-            let mut list: Value = serde_saphyr::from_str(&unpack(packed)?)?;
-            move_in_time(&mut list, decoder, target.object.newest_time().unwrap_or(now));
-            let workload = Workload::of(target, &WorkloadObjects::from_list(&list)?, now);
+        if let Some(objects) = workloads.get(&*target.cluster.namespace) {
+            let workload = Workload::of(target, objects, now);
             changes.push(Change::Inspected(Box::new(target.clone()), Arc::new(workload)));
         }
     }
-    Ok(changes)
+    changes
 }
 
-fn unpack(packed: &[u8]) -> Result<String> {
+fn unpack(packed: Packed) -> Result<Value> {
     let mut text = String::new();
     GzDecoder::new(packed).read_to_string(&mut text)?;
-    Ok(text)
+    Ok(serde_saphyr::from_str(&text)?)
 }
 
-/// Shifts every time in a list, so that the newest is `newest`.
-fn move_in_time(list: &mut Value, decoder: &Decoder, newest: Timestamp) {
-    let items = list["items"].as_array().into_iter().flatten();
-    let recorded = items.filter_map(|item| decoder.decode(item).ok()?.newest_time()).max().unwrap_or(newest);
-    let shift = SignedDuration::from_secs(newest.as_second() - recorded.as_second());
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list["items"].as_array().into_iter().flatten()
+}
+
+/// How far to move a list's times, so that the newest is `newest`.
+fn shift_to(newest: Timestamp, list: &Value, decoder: &Decoder) -> SignedDuration {
+    let recorded = items(list).filter_map(|item| decoder.decode(item).ok()?.newest_time()).max();
+    SignedDuration::from_secs(newest.as_second() - recorded.unwrap_or(newest).as_second())
+}
+
+fn move_in_time(list: &mut Value, shift: SignedDuration) {
     rewrite(list, "", &|_, text| Some(time_in(text)?.checked_add(shift).ok()?.to_string()));
 }
 

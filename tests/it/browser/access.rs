@@ -33,3 +33,14 @@ async fn a_token_is_asked_for_and_decides_what_is_shown() {
     server.revoke(grant).await;
     reader.finishes().await;
 }
+
+#[tokio::test]
+async fn a_tenant_without_clusters_gets_an_empty_list_from_a_service_for_all_namespaces() {
+    let (server, namespace) = (Flavour::Current.server().await, "browser-unused");
+    server.create_namespace(namespace).await;
+    let account = server.service_account(namespace, "newcomer").await;
+    server.grant(&account, Some(namespace), &[rule(&["cluster.x-k8s.io"], &["clusters"], &["list"])]).await;
+    let service = Service::watching(server, &["--auth=kubernetes"]).await;
+    let answer = service.with_token(&account.token).query("{ clusters { totalCount } }").await;
+    assert_eq!(answer["clusters"]["totalCount"], 0);
+}

@@ -150,15 +150,22 @@ function commandBox(command) {
       lastCopy = { command, outcome: "Copied", at: Date.now() };
     } catch {
       // Browsers keep the clipboard from pages on plain HTTP. Selected, the command is one keystroke away.
-      getSelection()?.selectAllChildren(button.previousSibling ?? button);
+      getSelection()?.selectAllChildren(button.closest(".command")?.firstChild ?? button);
       lastCopy = { command, outcome: "Selected: now copy it", at: Date.now() };
     }
   };
+  const lines = command.trim().split("\n").length;
   const isRecent = lastCopy.command === command && Date.now() - lastCopy.at < OUTCOME_MS;
   return h(
     "div.command",
     null,
     h("pre", null, command),
-    h("button", { type: "button", "aria-live": "polite", onclick }, isRecent ? lastCopy.outcome : "Copy"),
+    h(
+      "div",
+      null,
+      h("button", { type: "button", "aria-live": "polite", onclick }, isRecent ? lastCopy.outcome : "Copy"),
+      // The box scrolls, so its end may be out of sight.
+      lines > 1 && h("p.muted", null, `${lines} lines`),
+    ),
   );
 }

@@ -26,7 +26,7 @@ export async function changes(page, { url }) {
     ["Creation", "class-patch-fails", "image-repository"],
     ["Repair", "remediation-short-circuited", "Remediation blocked"],
     ["Scaling", "no-capacity", "InsufficientInstanceCapacity"],
-    ["Scaling", "node-without-provider-id", "No providerID"],
+    ["Scaling", "node-without-provider-id", /^No providerID/],
     ["Upgrade", "upgrade-held-by-old-machine", "etcd-backup"],
   ]) {
     await page.getByLabel("Under way").selectOption({ label: activity });
