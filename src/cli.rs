@@ -1,6 +1,7 @@
 //! The command line: one file per subcommand. They ask through [`backend`], and write through [`render`].
 
 mod backend;
+mod cluster_flags;
 mod completions;
 mod logging;
 mod names;
@@ -19,7 +20,7 @@ use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use tokio::runtime;
 
-/// Says what a Cluster API deletion is waiting for, why, and what to do about it.
+/// Says what a Cluster API cluster is waiting for, why, and what to do about it.
 #[derive(Parser)]
 #[command(name = "capi-status", bin_name = program(), version)]
 struct Cli {
@@ -29,9 +30,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Say what holds up a deletion, and what to do about it
+    /// Say what holds up a creation, a change or a deletion, and what to do about it
     Why(why::Arguments),
-    /// Wait until an object is gone or has a condition, and show what holds it
+    /// Wait until a Cluster is ready, or an object is gone or has a condition, and show what holds it
     Wait(wait::Arguments),
     /// Show the health of each provider's controllers
     Providers(providers::Arguments),

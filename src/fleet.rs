@@ -5,14 +5,15 @@
 //!    ↑────ReadPlan────┘
 //! ```
 
+mod cache_lag;
 mod change;
 mod coverage;
 mod engine;
 mod error;
 mod feed;
-mod gone;
 mod kind_users;
 mod lists;
+mod live_read;
 mod lookup;
 mod page;
 mod read_plan;
@@ -37,9 +38,9 @@ pub use change::Change;
 pub use engine::Engine;
 pub use error::{Code, Error, Result};
 pub use feed::ConditionFilter;
-pub use gone::LiveRead;
 use jiff::{SignedDuration, Timestamp};
 pub use lists::{POSSIBLE_LEFTOVERS, Visible};
+pub use live_read::{LiveFilter, LiveObject, LiveRead};
 pub use page::MAX_PAGE_SIZE;
 pub use read_plan::{PlannedRead, ReadLimits, ReadPlan, Resource};
 pub use requests::{ClustersRequest, DeletionsRequest, LeftoversRequest};
@@ -59,7 +60,8 @@ pub struct Fleet {
     index: RwLock<Index>,
     signals: signals::Signals,
     feed: feed::Feed,
-    confirmations: gone::Confirmations,
+    confirmations: live_read::Confirmations,
+    comparisons: cache_lag::Comparisons,
     stuck_after: SignedDuration,
     time: TimeSource,
 }

@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use local::LocalFleet;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::names::ObjectName;
+use super::{cluster_flags::ClusterFlags, names::ObjectName};
 use crate::{
     api::{NO_SUCH_PATH, Problem, rest::List},
     domain::{
@@ -29,6 +29,7 @@ pub struct Backend {
     transport: Transport,
     /// The namespace to ask about; `None` for all.
     pub namespace: Option<String>,
+    pub flags: ClusterFlags,
 }
 
 enum Transport {
@@ -128,13 +129,15 @@ impl Backend {
     }
 
     /// Every page of a list, as one.
-    pub async fn all_pages<T>(&self, path: &str) -> Result<Page<T>>
+    pub async fn all_pages<T>(&self, path: &str, filters: &[(&str, &str)]) -> Result<Page<T>>
     where
         T: DeserializeOwned + async_graphql::OutputType,
     {
         let size = MAX_PAGE_SIZE.to_string();
         let page = async |after: Option<&str>| {
             let query = [("namespace", self.namespace.as_deref()), ("first", Some(&size)), ("after", after)];
+            let filters = filters.iter().map(|&(name, value)| (name, Some(value)));
+            let query: Vec<_> = query.into_iter().chain(filters).collect();
             self.get::<Page<T>>(path, &query).await.map(|answer| answer.value)
         };
         let mut all = page(None).await?;

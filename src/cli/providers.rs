@@ -19,7 +19,7 @@ const WITHOUT_CLUSTERS: &str = "kube-public";
 
 #[derive(Args)]
 pub struct Arguments {
-    /// Read every cluster for the deletions that providers hold up, even if all providers are healthy
+    /// Read every cluster for the deletions and changes that providers hold up, even if all providers are healthy
     #[arg(long, short = 'A')]
     all_namespaces: bool,
     /// The format of the answer

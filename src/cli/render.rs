@@ -1,6 +1,7 @@
 //! Answers as text. All of it goes through [`Printer::write`], which replaces control characters.
 
 mod blockers;
+mod change;
 mod deletion;
 mod objects;
 mod overview;
@@ -14,10 +15,11 @@ use console::{Style, Term, measure_text_width};
 pub use deletion::objects_left;
 use foldhash::HashMap;
 use jiff::Timestamp;
+pub use objects::deletions_beside_change;
 use serde::Serialize;
-pub use waits::{wait_heading, wait_message};
+pub use waits::{machines_done, wait_heading, wait_message};
 
-use super::{backend::Backend, terminal};
+use super::{backend::Backend, cluster_flags::ClusterFlags, terminal};
 use crate::domain::{
     answer::{KindCoverage, Workload, named},
     object::{Class, GroupKind},
@@ -43,6 +45,7 @@ pub struct Printer {
     now: Timestamp,
     /// What links to the manual start with.
     root: String,
+    flags: ClusterFlags,
     /// Leave nothing out.
     full: bool,
     /// By the Machine's namespace and name.
@@ -53,7 +56,15 @@ impl Printer {
     pub fn new(backend: &Backend, full: bool) -> Self {
         let width = Term::stdout().size_checked().map(|(_, columns)| usize::from(columns).min(WIDEST));
         let (now, root) = (backend.time_of_files().unwrap_or_else(Timestamp::now), backend.root().into());
-        let mut printer = Self { text: String::new(), width, now, root, full, workloads: HashMap::default() };
+        let mut printer = Self {
+            text: String::new(),
+            width,
+            now,
+            root,
+            flags: backend.flags.clone(),
+            full,
+            workloads: HashMap::default(),
+        };
         if backend.time_of_files().is_some() {
             printer.prose("", DIM, &format!("From files, as of {now:.0}"));
         }

@@ -52,6 +52,9 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
     if arguments.options.leftovers && (goal != Goal::Deleted || arguments.target.cluster().is_none()) {
         bail!(WrongUsage("--leftovers applies only to waiting for a Cluster to be deleted".into()));
     }
+    if goal == Goal::Ready && arguments.target.cluster().is_none() {
+        bail!(WrongUsage("--for ready applies only to a Cluster; for a member, write --for condition=Ready or --for condition=Available".into()));
+    }
     let deadline = Instant::now() + timeout;
     let namespaces = Namespaces { namespace: arguments.namespace.clone(), all_namespaces: false };
     let scope = ReadScope { only_cluster: arguments.target.cluster(), workloads: false };
@@ -60,7 +63,7 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
         Wait { backend: &backend, arguments: &arguments, deadline, progress: Progress::start(), last: None };
     let last = wait.follow().await?;
     match arguments.output {
-        Format::Json => terminal::print_json(&serde_json::to_string(&last)?)?,
+        Format::Json => terminal::print_json(&backend.flags.add_to_json(&serde_json::to_string(&last)?))?,
         Format::Text => {
             let mut printer = Printer::new(&backend, false);
             printer.wait_result(&last);

@@ -13,19 +13,19 @@ use super::{
     Format,
     backend::{Backend, Parsed, ReadScope, SourceArguments, code},
     names::{Namespaces, ObjectName},
-    render::Printer,
+    render::{Printer, deletions_beside_change},
     terminal,
 };
 use crate::{
     api::rest::List,
-    domain::answer::{Blocker, CommonCause, Deletion, Leftovers, Page},
+    domain::answer::{Blocker, Cluster, CommonCause, Deletion, Gate, Leftovers, OtherDeletion, Page, Summary},
     fleet::Code,
     service::{Explanation, NamespaceRequest, ObjectRequest},
 };
 
 #[derive(Args)]
 pub struct Arguments {
-    /// What to explain; the kind defaults to cluster [default: every deletion]
+    /// What to explain; the kind defaults to cluster [default: every deletion, and every cluster that is not fine]
     #[arg(value_name = "[KIND/]NAME")]
     target: Option<ObjectName>,
     #[command(flatten)]
@@ -49,6 +49,29 @@ pub struct Overview {
     pub common_causes: Vec<CommonCause>,
     /// `None` if we cannot tell which Clusters are gone.
     pub leftovers: Option<Vec<Arc<Leftovers>>>,
+    /// What we cannot tell yet about leftovers.
+    pub possible_leftovers: Vec<String>,
+    /// Those that stay, and are changing or need attention. `None` if Clusters cannot be read.
+    pub clusters: Option<Vec<Arc<Cluster>>>,
+    pub other_deletions: Vec<OtherDeletion>,
+}
+
+/// Whether a Cluster's change has more to say than the deletions of its members, which are listed anyway.
+pub fn has_own_change(cluster: &Cluster) -> bool {
+    let is_listed = |gate: &Gate| cluster.member_deletions.iter().any(|it| it.target == gate.object);
+    cluster
+        .reconciling
+        .as_ref()
+        .is_some_and(|change| change.waiting_on.is_empty() || !change.waiting_on.iter().all(is_listed))
+}
+
+impl Overview {
+    /// The blockers of each deletion and change that is explained.
+    pub fn blocker_lists(&self) -> Vec<&[Blocker]> {
+        let changing = self.clusters.iter().flatten().filter(|cluster| has_own_change(cluster));
+        let of_changes = changing.filter_map(|cluster| Some(&cluster.reconciling.as_ref()?.blockers[..]));
+        self.deletions.items.iter().map(|deletion| &deletion.blockers[..]).chain(of_changes).collect()
+    }
 }
 
 pub async fn run(mut arguments: Arguments) -> Result<ExitCode> {
@@ -74,12 +97,18 @@ async fn explain_one(backend: &mut Backend, target: &ObjectName, arguments: &Arg
     let mut printer = Printer::new(backend, arguments.full);
     let Explanation { cluster, member, leftovers, .. } = &answer.value;
     if let Some(cluster) = cluster {
-        let deletions = cluster.deleting.iter().chain(&cluster.member_deletions).map(AsRef::as_ref);
-        inspect_workloads(backend, &mut printer, deletions.collect()).await;
+        let deletions = cluster.deleting.iter().chain(deletions_beside_change(cluster));
+        let mut explained = printer.explained(&deletions.map(|it| &it.blockers[..]).collect::<Vec<_>>());
+        explained
+            .extend(cluster.reconciling.iter().flat_map(|change| printer.explained(&[&change.blockers])));
+        inspect_workloads(backend, &mut printer, explained).await;
         printer.cluster(cluster);
     }
     if let Some(member) = member {
-        inspect_workloads(backend, &mut printer, member.deleting.iter().collect()).await;
+        let blockers =
+            member.deleting.as_ref().map_or(&member.change_blockers, |deletion| &deletion.blockers);
+        let explained = printer.explained(&[blockers]);
+        inspect_workloads(backend, &mut printer, explained).await;
         printer.member(member);
     }
     for leftovers in leftovers.iter().flat_map(|page| &page.items) {
@@ -137,29 +166,44 @@ fn found_json(explanation: &str) -> Result<&str> {
 
 async fn explain_all(backend: &Backend, arguments: &Arguments) -> Result<()> {
     let in_namespace = NamespaceRequest { namespace: backend.namespace.as_deref().map(Into::into) };
-    let (deletions, causes, leftovers) = tokio::join!(
-        backend.all_pages("deletions"),
+    let (deletions, causes, leftovers, clusters, summary) = tokio::join!(
+        backend.all_pages("deletions", &[]),
         backend.get::<List<CommonCause>>("common-causes", &in_namespace),
-        backend.all_pages("leftovers"),
+        backend.all_pages::<Leftovers>("leftovers", &[]),
+        backend.all_pages::<Cluster>(
+            "clusters",
+            &[("deleting", "false"), ("status", "STUCK,PROBLEM,UNKNOWN,WAITING,BUSY")]
+        ),
+        backend.get::<Summary>("summary", &in_namespace),
     );
+    let deletions: Page<Deletion> = deletions?;
+    let (leftovers, gaps) = if_readable(leftovers)?.map(|page| (page.items, page.gaps)).unzip();
     let overview = Overview {
-        deletions: deletions?,
+        possible_leftovers: gaps.into_iter().flatten().filter(|gap| !deletions.gaps.contains(gap)).collect(),
+        deletions,
         common_causes: causes?.value.items,
-        leftovers: match leftovers {
-            Err(error) if code(&error) == Some(Code::CannotTell) => None,
-            other => Some(other?.items),
-        },
+        leftovers,
+        clusters: if_readable(clusters)?.map(|page| page.items),
+        other_deletions: if_readable(summary)?.map(|it| it.value.other_deletions).unwrap_or_default(),
     };
     if arguments.output == Format::Json {
-        let blockers = overview.deletions.items.iter().flat_map(|deletion| &deletion.blockers).collect();
+        let blockers = overview.blocker_lists().into_iter().flatten().collect();
         return print_json(backend, &serde_json::to_string(&overview)?, blockers).await;
     }
     let mut printer = Printer::new(backend, arguments.full);
-    inspect_workloads(backend, &mut printer, overview.deletions.items.iter().map(AsRef::as_ref).collect())
-        .await;
+    let explained = printer.explained(&overview.blocker_lists());
+    inspect_workloads(backend, &mut printer, explained).await;
     printer.overview(&overview, backend.namespace.as_deref());
     printer.unread_kinds(&backend.unread_kinds());
     printer.print()
+}
+
+/// A dump of members alone has deletions to show, though it cannot say which Clusters there are.
+fn if_readable<T>(answer: Result<T>) -> Result<Option<T>> {
+    match answer {
+        Err(error) if code(&error) == Some(Code::CannotTell) => Ok(None),
+        other => other.map(Some),
+    }
 }
 
 fn all_blockers(explanation: &Explanation) -> Vec<&Blocker> {
@@ -169,16 +213,18 @@ fn all_blockers(explanation: &Explanation) -> Vec<&Blocker> {
         blockers.extend(cluster.reconciling.iter().flat_map(|it| &it.blockers));
     }
     blockers.extend(explanation.member.iter().flat_map(|it| &it.deleting).flat_map(|it| &it.blockers));
+    blockers.extend(explanation.member.iter().flat_map(|it| &it.change_blockers));
     blockers
 }
 
 async fn print_json(backend: &Backend, answer: &str, blockers: Vec<&Blocker>) -> Result<()> {
-    terminal::print_json(&workloads::add_to_json(answer, &workloads::inspect(backend, blockers).await)?)
+    let answer = backend.flags.add_to_json(answer);
+    terminal::print_json(&workloads::add_to_json(&answer, &workloads::inspect(backend, blockers).await)?)
 }
 
-async fn inspect_workloads(backend: &Backend, printer: &mut Printer, deletions: Vec<&Deletion>) {
+async fn inspect_workloads(backend: &Backend, printer: &mut Printer, blockers: Vec<&Blocker>) {
     for workloads::Finding { object, workload } in
-        workloads::inspect(backend, printer.explained(&deletions)).await
+        workloads::inspect(backend, blockers).await
     {
         printer
             .workloads

@@ -28,8 +28,8 @@ pub enum Change {
     Recorded(Scope, Coverage),
     /// Live reads agree with a finding that rests on an absence.
     Confirmed(Absence),
-    /// The source can read single objects past every cache, so a wait must confirm "gone" this way.
-    LiveReadEnabled(LiveRead),
+    /// The source can read past every cache, so a wait must confirm its outcome this way.
+    LiveReadEnabled(Arc<dyn LiveRead>),
     /// The source inspects workload clusters, and will send its findings.
     InspectionEnabled,
     /// The latest finding from inside a Machine's workload cluster.

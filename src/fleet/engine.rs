@@ -65,6 +65,7 @@ impl Engine {
             signals: Default::default(),
             feed: Default::default(),
             confirmations: Default::default(),
+            comparisons: Default::default(),
             stuck_after: settings.stuck_after,
             time: settings.time,
         });

@@ -145,11 +145,15 @@ impl Fleet {
 
     /// One member, with its conditions and its own deletion.
     pub fn object(&self, id: &ObjectRef) -> Result<Option<ObjectStatus>> {
-        let (tree, view) = (self.tree_of(id), self.view());
+        self.object_in(&self.view(), id)
+    }
+
+    pub(super) fn object_in(&self, view: &View, id: &ObjectRef) -> Result<Option<ObjectStatus>> {
+        let tree = self.tree_of(id);
         let index = self.index();
         let Some(object) = index.get(id) else {
             // The index can be ahead of the view, but never behind it.
-            let view = View { catalog: index.catalog().clone(), ..View::clone(&view) };
+            let view = View { catalog: index.catalog().clone(), ..view.clone() };
             return view
                 .require_listed(&id.group_kind(), id.namespace.as_ref(), Some(&id.name), true)
                 .map(|()| None);

@@ -56,7 +56,7 @@ pub struct View {
     pub(super) other_deletions: OrdMap<ObjectRef, Arc<OtherDeletion>>,
     pub(super) providers: Arc<Vec<Provider>>,
     pub(super) malformed: OrdMap<ObjectRef, Text>,
-    pub(super) live_read: Option<LiveRead>,
+    pub(super) live_read: Option<Arc<dyn LiveRead>>,
     pub(super) inspects_workloads: bool,
     pub(super) workloads: OrdMap<TreeId, Findings>,
     /// Of the whole fleet, counted by the first reader who asks.

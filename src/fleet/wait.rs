@@ -1,54 +1,30 @@
-//! Waits for a deletion or a condition, once for REST, GraphQL and the command line.
+//! Waits, once for REST, GraphQL and the command line. The goals other than a deletion are in [`state`].
 
-use std::{str::FromStr, sync::Arc, time::Duration};
+mod change_first;
+mod goal;
+mod state;
+
+use std::{sync::Arc, time::Duration};
 
 use async_graphql::ID;
 use async_stream::try_stream;
 use futures::Stream;
+pub use goal::Goal;
 use jiff::{SignedDuration, Timestamp};
 use tokio::time::{Instant, timeout_at};
 
 use super::{
-    Code, Error, Fleet, Result, TimeSource, Visible, signals::TreeSignal, streams::RECHECK,
+    Code, Error, Fleet, Result, TimeSource, View, Visible, signals::TreeSignal, streams::RECHECK,
     stuck_times::StuckTimes,
 };
 use crate::domain::{
     answer::{Blocker, Deletion, DeletionState, Leftover, ObjectStatus, WaitOutcome, WaitUpdate, count},
-    object::{CLUSTER, ConditionStatus, ObjectRef, Text},
+    object::{CLUSTER, ObjectRef, Text},
     store::{GapReason, Scope, TreeId},
 };
 
 /// Lets a blocker that has just become stuck clear by itself, as a short pause or a controller's restart does.
 const STUCK_GRACE: SignedDuration = SignedDuration::from_secs(30);
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum Goal {
-    #[default]
-    Deleted,
-    Condition(String, ConditionStatus),
-}
-
-/// Reads `deleted` or `condition=TYPE[=STATUS]`, as kubectl does.
-impl FromStr for Goal {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let goal = match text.split('=').collect::<Vec<_>>()[..] {
-            ["deleted" | "delete"] => Some(Self::Deleted),
-            ["condition", "", ..] => None,
-            ["condition", r#type] => Some(Self::Condition(r#type.into(), ConditionStatus::True)),
-            ["condition", r#type, status] => {
-                ConditionStatus::parse(status).map(|status| Self::Condition(r#type.into(), status))
-            }
-            _ => None,
-        };
-        goal.ok_or_else(|| {
-            Code::BadRequest.because(format!(
-                "cannot wait for {text:?}; write deleted or condition=TYPE[=True|False|Unknown]"
-            ))
-        })
-    }
-}
 
 /// What a wait for a Cluster does about the objects that outlive it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,7 +55,14 @@ struct Check {
     recheck_after: Option<Duration>,
 }
 
+impl Check {
+    fn recheck_within(&mut self, pause: Duration) {
+        self.recheck_after = Some(self.recheck_after.map_or(pause, |other| other.min(pause)));
+    }
+}
+
 struct Waiter {
+    started: Instant,
     fleet: Arc<Fleet>,
     request: WaitRequest,
     signal: Option<TreeSignal>,
@@ -94,8 +77,12 @@ impl Fleet {
             if request.leftovers == OnLeftovers::Await && !(request.object.is(&CLUSTER) && request.goal == Goal::Deleted) {
                 Err(Code::BadRequest.because("leftovers applies only to waiting for a Cluster to be deleted"))?;
             }
-            let deadline = Instant::now() + request.timeout;
-            let mut waiter = Waiter { fleet: self, request, signal: None, confirmed_gone: false, stuck_times: StuckTimes::default() };
+            if request.goal == Goal::Ready && !request.object.is(&CLUSTER) {
+                Err(Code::BadRequest.because("ready applies only to a Cluster; for a member, write condition=Ready or condition=Available"))?;
+            }
+            let started = Instant::now();
+            let deadline = started + request.timeout;
+            let mut waiter = Waiter { started, fleet: self, request, signal: None, confirmed_gone: false, stuck_times: StuckTimes::default() };
             let mut sent = None;
             loop {
                 let Check { mut update, uncertain, recheck_after } = Box::pin(waiter.check()).await?;
@@ -140,15 +127,28 @@ impl Waiter {
         }
         let is_ours =
             |status: &ObjectStatus| self.request.uid.as_ref().is_none_or(|uid| **uid == **status.member.uid);
-        match self.fleet.object(id).map(|status| status.filter(is_ours)) {
+        let view = self.fleet.view();
+        match self.fleet.object_in(&view, id).map(|status| status.filter(is_ours)) {
             Ok(Some(status)) if !self.confirmed_gone => {
+                if self.is_predecessor(&status).await {
+                    return Ok(self.absent().await);
+                }
                 self.request.uid = Some(status.member.uid.as_str().into());
-                Ok(self.present(status))
+                Ok(self.present(status, &view).await)
             }
             Ok(_) => Ok(self.absent().await),
             Err(error) if error.code == Code::CannotTell => Ok(self.unreadable(error)),
             Err(error) => Err(error),
         }
+    }
+
+    /// After a delete and an apply, our cache can still hold the earlier object, which the wait must not be pinned to.
+    async fn is_predecessor(&self, status: &ObjectStatus) -> bool {
+        let WaitRequest { object, goal, uid, .. } = &self.request;
+        let is_suspect = *goal != Goal::Deleted && uid.is_none() && status.deleting.is_some();
+        is_suspect
+            && self.fleet.view().live_read.is_some()
+            && self.fleet.is_gone(object, Some(&status.member.uid.as_str().into())).await == Ok(true)
     }
 
     fn waiting(&self, message: String) -> Check {
@@ -189,47 +189,25 @@ impl Waiter {
         Check { uncertain: true, recheck_after: Some(RECHECK), ..check }
     }
 
-    fn present(&mut self, status: ObjectStatus) -> Check {
+    async fn present(&mut self, status: ObjectStatus, view: &View) -> Check {
         let id = &self.request.object;
         let mut check = match (&self.request.goal, &status.deleting) {
             (Goal::Deleted, Some(deletion)) => self.waiting(deletion.message.clone()),
             (Goal::Deleted, None) => self.waiting(format!("{id} is not being deleted")),
-            (Goal::Condition(r#type, wanted), _) => self.with_condition(&status, r#type, *wanted),
+            _ => self.towards_state(&status, view).await,
         };
-        check.uncertain = status.stale_since.is_some();
+        check.uncertain |= status.stale_since.is_some();
         check.update.stale_since = status.stale_since;
-        self.add_blockers(&mut check, status.deleting.iter());
-        // A member's own deletion is diagnosed on request, so the engine keeps no timer for it.
-        let due = status
-            .deleting
-            .iter()
-            .flat_map(|deletion| &deletion.blockers)
-            .filter(|b| !b.stuck)
-            .filter_map(|b| b.stuck_at)
-            .min();
-        check.recheck_after = check.recheck_after.into_iter().chain(due.map(|due| self.until(due))).min();
-        check.update.deleting = status.deleting;
-        check
-    }
-
-    fn with_condition(&self, status: &ObjectStatus, r#type: &str, wanted: ConditionStatus) -> Check {
-        let id = &self.request.object;
-        let mut conditions = status.member.conditions.iter().chain(&status.member.legacy_conditions);
-        let Some(condition) =
-            conditions.find(|c| c.r#type.eq_ignore_ascii_case(r#type) && c.deprecated.is_none())
-        else {
-            return self.waiting(format!("{id} has no condition {type}"));
-        };
-        let note = if condition.stale {
-            ", but that is stale".into()
-        } else {
-            condition.message.as_ref().map_or(String::new(), |m| format!(": {m}"))
-        };
-        let met = condition.status == wanted && !condition.stale && status.stale_since.is_none();
-        let outcome = if met { WaitOutcome::Met } else { WaitOutcome::Waiting };
-        let mut check = self
-            .ended(outcome, format!("{} of {id} is {}{note}", condition.r#type, condition.status.as_str()));
-        check.update.condition = Some(condition.clone());
+        if let Some(deletion) = status.deleting {
+            self.add_deletions(&mut check, [&deletion].into_iter());
+            // A member's own deletion is diagnosed on request, so the engine keeps no timer for it.
+            if let Some(due) =
+                deletion.blockers.iter().filter(|it| !it.stuck).filter_map(|it| it.stuck_at).min()
+            {
+                check.recheck_within(self.until(due));
+            }
+            check.update.deleting = Some(deletion);
+        }
         check
     }
 
@@ -245,6 +223,9 @@ impl Waiter {
             Ok(true) => self.confirmed_gone = true,
         }
         match (&self.request.goal, &self.request.uid) {
+            (Goal::Ready, _) => {
+                self.ended(WaitOutcome::CannotTell, format!("{id} was deleted before it was ready"))
+            }
             (Goal::Condition(..), _) => {
                 self.ended(WaitOutcome::CannotTell, format!("{id} was deleted before it had the condition"))
             }
@@ -265,6 +246,8 @@ impl Waiter {
         let is_behind = report
             .and_then(|report| report.cluster.as_ref())
             .is_some_and(|c| self.request.uid.as_deref() == Some(&c.uid));
+        let is_unsettled = report
+            .is_some_and(|report| report.may_have_leftovers || is_behind && report.tree.entries.len() > 1);
         let report = report.filter(|report| match self.request.leftovers {
             OnLeftovers::Hide => false,
             // Only after the hold, because the garbage collector takes a moment to delete templates.
@@ -272,10 +255,12 @@ impl Waiter {
             OnLeftovers::Await => report.cluster.is_none(),
         });
         let leftovers: Vec<_> = report.iter().flat_map(|report| Leftover::all(&report.tree)).collect();
-        let message = if leftovers.is_empty() {
-            gone
-        } else {
+        let message = if !leftovers.is_empty() {
             format!("{gone}, and has left {} behind", count(leftovers.len(), "object"))
+        } else if is_unsettled && self.request.leftovers == OnLeftovers::Show {
+            format!("{gone}; we cannot tell yet whether it has left objects behind")
+        } else {
+            gone
         };
         let mut check = self.waiting(message);
         check.update.leftovers = leftovers;
@@ -283,7 +268,7 @@ impl Waiter {
         match view.member_gaps(id.namespace.as_ref(), &Visible::All).next() {
             _ if self.request.leftovers != OnLeftovers::Await => check.update.outcome = WaitOutcome::Met,
             _ if is_behind || !check.update.leftovers.is_empty() => {
-                self.add_blockers(
+                self.add_deletions(
                     &mut check,
                     report.iter().flat_map(|report| &report.deletions).map(|deletion| &**deletion),
                 );
@@ -302,27 +287,32 @@ impl Waiter {
     }
 
     /// Adds the deletions' blockers, and ends the wait if it should fail on them.
-    fn add_blockers<'a>(&mut self, check: &mut Check, deletions: impl Iterator<Item = &'a Deletion>) {
-        let mut current = Vec::new();
+    fn add_deletions<'a>(&mut self, check: &mut Check, deletions: impl Iterator<Item = &'a Deletion>) {
+        let mut is_stale = false;
         for deletion in deletions {
             check.update.blockers.extend(deletion.blockers.iter().cloned());
             check.uncertain |= deletion.state == DeletionState::Unknown;
-            if deletion.stale_since.is_none() {
-                current.extend(&deletion.blockers);
-            }
+            is_stale |= deletion.stale_since.is_some();
         }
+        self.fail_if_stuck(check, is_stale, None);
+    }
+
+    /// The grace starts when a blocker becomes stuck, and no earlier than `not_before`.
+    fn fail_if_stuck(&mut self, check: &mut Check, is_stale: bool, not_before: Option<Timestamp>) {
         if !self.request.fail_when_stuck || check.update.outcome != WaitOutcome::Waiting {
             return;
         }
-        self.stuck_times = StuckTimes::of(current.into_iter(), |blocker| self.became_stuck(blocker));
-        let Some(due) = self.stuck_times.earliest().and_then(|since| since.checked_add(STUCK_GRACE).ok())
-        else {
-            return;
-        };
+        let current = check.update.blockers.iter().filter(|_| !is_stale);
+        self.stuck_times = StuckTimes::of(current, |blocker| self.became_stuck(blocker));
+        let Some(since) = self.stuck_times.earliest() else { return };
+        let due = not_before
+            .map_or(since, |time| time.max(since))
+            .checked_add(STUCK_GRACE)
+            .unwrap_or(Timestamp::MAX);
         if due <= self.fleet.now() {
             check.update.outcome = WaitOutcome::Stuck;
         } else {
-            check.recheck_after = Some(self.until(due));
+            check.recheck_within(self.until(due));
         }
     }
 

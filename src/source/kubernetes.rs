@@ -15,7 +15,6 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use anyhow::anyhow;
 pub use connect::{Connection, connect};
-use futures::FutureExt;
 use jiff::Timestamp;
 use tokio::{
     sync::{mpsc, watch::Receiver},
@@ -28,7 +27,7 @@ use crate::{
         object::{CRD, Text, decode::Decoder},
         store::Scope,
     },
-    fleet::{Change, Engine, Fleet, LiveRead, PlannedRead, ReadLimits, ReadPlan, Settings},
+    fleet::{Change, Engine, Fleet, PlannedRead, ReadLimits, ReadPlan, Settings},
 };
 
 /// How the live source finds out which kinds there are.
@@ -67,9 +66,7 @@ pub fn start(connection: Connection, options: Options, settings: Settings) -> an
     let mut engine =
         Engine::new(Settings { hold: Settings::HOLD, limits: Some(options.limits.clone()), ..settings });
     let (fleet, plan_rx) = (engine.fleet(), engine.plan());
-    let for_waits = connection.clone();
-    let live_read = move |resource, id| lookups::live_uid(for_waits.clone(), resource, id).boxed();
-    let mut abilities = vec![Change::LiveReadEnabled(LiveRead(Arc::new(live_read)))];
+    let mut abilities = vec![Change::LiveReadEnabled(Arc::new(connection.clone()))];
     if options.inspect_workloads {
         abilities.push(Change::InspectionEnabled);
     }

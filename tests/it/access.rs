@@ -1,6 +1,7 @@
 //! Who sees what, with tokens and RBAC from a real API server.
 
 mod browsers;
+mod reviews;
 mod tenants;
 
 use http::Method;

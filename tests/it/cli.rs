@@ -1,6 +1,7 @@
 //! The command line, as the real binary.
 
 mod access;
+mod changes;
 mod files;
 mod manual;
 mod waits;

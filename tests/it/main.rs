@@ -8,6 +8,7 @@ mod architecture;
 mod browser;
 mod cases;
 mod change_rules;
+mod change_waits;
 mod changes;
 mod chart;
 mod cli;

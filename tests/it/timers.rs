@@ -4,7 +4,8 @@ use std::{sync::Arc, time::Duration};
 
 use capi_status::{
     domain::{answer::WaitOutcome, object::decode::Decoder},
-    fleet::{Change, Engine, Fleet, Goal, OnLeftovers, Settings, TimeSource, WaitRequest},
+    fleet::{Change, Code, Engine, Fleet, Goal, OnLeftovers, Settings, TimeSource, Visible, WaitRequest},
+    service::{NamespacedObject, ObjectRequest, Service},
 };
 use futures::StreamExt;
 use jiff::{SignedDuration, Timestamp};
@@ -166,4 +167,33 @@ async fn a_wait_that_becomes_overdue_while_a_kind_is_forbidden_is_unknown_everyw
         let member = running.fleet.object(&Decoder::default().decode(&silent).unwrap().id).unwrap().unwrap();
         assert_eq!((deletions(&running.fleet)[0].state, member.deleting.unwrap().state), (state, state));
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn until_a_clusters_absence_is_believed_its_leftovers_cannot_be_told() {
+    let running = Running::start("control-plane-infra-finalizer", 600);
+    let id = Decoder::default().decode(&running.cluster).unwrap().id;
+    let session = Service::new(running.fleet.clone(), None, None).session(None).await.unwrap();
+    let request =
+        ObjectRequest { kind: "Cluster".into(), name: id.name.clone(), namespace: id.namespace.clone() };
+    let counts = || {
+        let view = running.fleet.view();
+        let page = view.leftovers(&Default::default(), &Visible::All).unwrap();
+        (page.total_count, page.gaps.len(), view.summary(None, &Visible::All).unwrap().gaps.len())
+    };
+    running.send(Change::Deleted(id.clone())).await;
+    assert_eq!(counts(), (0, 1, 1));
+    let explained = session.explain(&request).await.unwrap();
+    assert!(explained.doubt.is_some());
+    assert_eq!(explained.or_not_found(&request).unwrap_err().code, Code::CannotTell);
+    let object = NamespacedObject { namespace: id.namespace.unwrap(), kind: "Cluster".into(), name: id.name };
+    let update = session.wait(object, Default::default()).await.unwrap().next().await.unwrap().unwrap();
+    assert!(
+        update.message.ends_with("cannot tell yet whether it has left objects behind"),
+        "{}",
+        update.message
+    );
+
+    sleep(Duration::from_secs(5)).await;
+    assert_eq!(counts(), (1, 0, 0));
 }

@@ -117,21 +117,38 @@ async fn waiters_share_the_one_live_read_that_confirms_gone() {
     };
 
     use capi_status::{
-        domain::{answer::WaitOutcome, object::decode::Decoder},
+        domain::{
+            answer::WaitOutcome,
+            object::{ObjectRef, Text, decode::Decoder},
+        },
         fleet::{self, Goal, WaitRequest},
     };
-    use futures::{FutureExt, StreamExt, future::join_all};
+    use futures::{
+        FutureExt, StreamExt,
+        future::{BoxFuture, join_all},
+    };
 
     let recording = Recording::named("cluster-finalizer");
     let mut engine = crate::offline::diagnose(recording.objects(), None);
     let (fleet, reads) = (engine.fleet(), Arc::new(AtomicUsize::new(0)));
     let cluster = Decoder::default().decode(recording.object("Cluster", "prod")).unwrap();
     // The first read contradicts the cache.
-    let (counter, uid) = (reads.clone(), cluster.uid.clone());
-    let read = fleet::LiveRead(Arc::new(move |_, _| {
-        let (counter, uid) = (counter.clone(), uid.clone());
-        async move { Ok((counter.fetch_add(1, Ordering::SeqCst) == 0).then_some(uid)) }.boxed()
-    }));
+    struct Reader(Arc<AtomicUsize>, Text);
+    impl fleet::LiveRead for Reader {
+        fn uid(&self, _: fleet::Resource, _: ObjectRef) -> BoxFuture<'_, Result<Option<Text>, String>> {
+            async { Ok((self.0.fetch_add(1, Ordering::SeqCst) == 0).then(|| self.1.clone())) }.boxed()
+        }
+
+        fn list(
+            &self,
+            _: fleet::Resource,
+            _: Text,
+            _: fleet::LiveFilter,
+        ) -> BoxFuture<'_, Result<Vec<fleet::LiveObject>, String>> {
+            unreachable!("a wait for a deletion lists nothing")
+        }
+    }
+    let read = Arc::new(Reader(reads.clone(), cluster.uid.clone()));
     engine.step(
         [fleet::Change::LiveReadEnabled(read), fleet::Change::Deleted(cluster.id.clone())],
         fleet.now(),

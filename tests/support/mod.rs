@@ -12,6 +12,7 @@ mod cli;
 mod client;
 mod eventually;
 mod process;
+mod proxy;
 mod rbac;
 mod recording;
 mod service;
@@ -26,6 +27,7 @@ pub use cli::{BINARY, Cli, run};
 pub use client::{Client, Reply};
 pub use eventually::{PATIENCE, eventually, eventually_eq, eventually_within};
 pub use process::{Output, Port, Process, isolated, tool};
+pub use proxy::{Proxy, serve_locally};
 pub use rbac::{Grant, ServiceAccount, rule};
 pub use recording::{
     Change, Expected, ExpectedBlocker, Mark, PLANTED_TOKEN, Recording, Row, Target, healthy_cluster, relocate,

@@ -12,6 +12,7 @@ use super::{
 };
 use crate::cli::{
     WrongUsage,
+    cluster_flags::ClusterFlags,
     logging::{self, LogFormat},
     names::{Namespaces, ObjectName},
     sources::{DiagnosisArguments, FileArguments, KubeArguments},
@@ -59,7 +60,7 @@ impl LiveArguments {
                 None if !all_namespaces => Some(self.context_namespace()?),
                 given => given.clone(),
             };
-            return Ok(Backend { transport: Transport::Service(service), namespace });
+            return Ok(Backend { transport: Transport::Service(service), namespace, flags: self.flags() });
         }
         // Logging is off, since the answer itself reports what could not be read.
         logging::init(LogFormat::Text, "off");
@@ -73,7 +74,11 @@ impl LiveArguments {
             inspect_workloads: scope.workloads,
             namespace: namespace.as_deref().map(Into::into),
         };
-        Ok(Backend { transport: Transport::Local(direct.start().await?), namespace })
+        Ok(Backend { transport: Transport::Local(direct.start().await?), namespace, flags: self.flags() })
+    }
+
+    fn flags(&self) -> ClusterFlags {
+        ClusterFlags::new(&self.kube, self.service.url.as_ref().map(|url| url.as_str()))
     }
 
     /// Reads only the kubeconfig file, so no credential plugin is run.
@@ -105,7 +110,11 @@ impl SourceArguments {
         }
         terminal::tell_warnings();
         let local = LocalFleet::new(self.files.open(&self.live.diagnosis)?, None);
-        Ok(Backend { transport: Transport::Local(local), namespace: namespaces.namespace.clone() })
+        Ok(Backend {
+            transport: Transport::Local(local),
+            namespace: namespaces.namespace.clone(),
+            flags: self.live.flags(),
+        })
     }
 
     /// `--from-file` takes several values, so in `--from-file dump.yaml prod` it has taken the name too.

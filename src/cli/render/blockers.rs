@@ -3,12 +3,10 @@
 use console::Style;
 
 use super::{BAD, BOLD, COMMAND, DIM, PLAIN, Printer, WARNING, in_words, span, spelled, tree::Tree};
-use crate::{
-    cli::program,
-    domain::answer::{Blocker, Deletion, Evidence, EvidenceSource, Remedy, Risk, command, count, named},
-};
+use crate::domain::answer::{Blocker, Evidence, EvidenceSource, Remedy, Risk, count, named};
 
 const GROUPS_SHOWN: usize = 6;
+pub(super) const BRIEF_GROUPS: usize = 3;
 const ALIKE_SHOWN: usize = 3;
 const BLOCK_LINES_SHOWN: usize = 30;
 const RISKS_SHOWN: usize = 5;
@@ -27,15 +25,28 @@ impl Printer {
         }
     }
 
-    /// The blockers whose evidence and remedies will be shown.
-    pub fn explained<'a>(&self, deletions: &[&'a Deletion]) -> Vec<&'a Blocker> {
-        if !self.is_in_full(deletions) {
+    /// The blockers whose evidence and remedies will be shown, from those of each deletion or change.
+    pub fn explained<'a>(&self, lists: &[&'a [Blocker]]) -> Vec<&'a Blocker> {
+        if !self.is_in_full(lists.len()) {
             return Vec::new();
         }
-        let groups = deletions
-            .iter()
-            .flat_map(|deletion| self.first(GROUPS_SHOWN, &self.groups(&deletion.blockers)).0.to_vec());
+        let groups = lists.iter().flat_map(|list| self.first(GROUPS_SHOWN, &self.groups(list)).0.to_vec());
         groups.map(|group| group[0]).collect()
+    }
+
+    /// One line for each group of like blockers.
+    pub(super) fn blockers_in_brief(&mut self, blockers: &[Blocker]) {
+        self.some(BRIEF_GROUPS, &self.groups(blockers), |printer, group| {
+            let names = named(&group[0].kind, group.iter().map(|blocker| blocker.name.as_str()));
+            printer.prose("  * ", PLAIN, &format!("{names}: {}", group[0].message));
+        });
+    }
+
+    /// Follows a list in brief.
+    pub(super) fn offer_details(&mut self, kind: &str, name: &str, namespace: Option<&str>) {
+        self.gap();
+        self.prose("", PLAIN, "For evidence and remedies, add --full, or ask about one:");
+        self.command("  ", &self.flags.why(kind, name, namespace));
     }
 
     pub(super) fn blockers(&mut self, blockers: &[Blocker]) {
@@ -100,7 +111,10 @@ impl Printer {
                 PLAIN,
                 &format!("{names}. Their commands are in why --full, or in:"),
             );
-            self.command("              ", &why(&next.kind, &next.name, next.namespace.as_deref()));
+            self.command(
+                "              ",
+                &self.flags.why(&next.kind, &next.name, next.namespace.as_deref()),
+            );
         }
         self.write(&[(DIM, "    Manual    "), (DIM, &self.root.clone()), (DIM, &blocker.docs)]);
     }
@@ -146,7 +160,7 @@ impl Printer {
                 &format!("(a block of {length} lines to paste, which why --full shows)"),
             );
         }
-        block.lines().for_each(|line| self.command(indent, line));
+        self.flags.add_to(block).lines().for_each(|line| self.command(indent, line));
     }
 
     pub(super) fn command(&mut self, indent: &str, command: &str) {
@@ -168,11 +182,4 @@ impl Printer {
             printer.remedies(&risk.remedies);
         });
     }
-}
-
-/// The command that explains one object.
-pub(super) fn why(kind: &str, name: &str, namespace: Option<&str>) -> String {
-    let target = format!("{}/{name}", kind.to_lowercase());
-    let words = program().split(' ').chain(["why", target.trim_start_matches("cluster/")]);
-    command(words.chain(namespace.into_iter().flat_map(|namespace| ["-n", namespace])))
 }

@@ -1,9 +1,7 @@
 //! One deletion, in full or in brief.
 
-use super::{BAD, BOLD, GOOD, PLAIN, Printer, WARNING, in_words, spelled};
-use crate::domain::answer::{Deletion, DeletionState, count, named};
-
-const BRIEF_GROUPS: usize = 3;
+use super::{BAD, BOLD, GOOD, PLAIN, Printer, WARNING, blockers::BRIEF_GROUPS, in_words, spelled};
+use crate::domain::answer::{Deletion, DeletionState, count};
 
 pub fn objects_left(deletion: &Deletion) -> usize {
     deletion.remaining.iter().map(|kind| kind.count).sum()
@@ -66,27 +64,27 @@ impl Printer {
         if deletion.blockers.is_empty() {
             self.prose("  ", PLAIN, &deletion.message);
         }
-        self.some(BRIEF_GROUPS, &self.groups(&deletion.blockers), |printer, group| {
-            let names = named(&group[0].kind, group.iter().map(|blocker| blocker.name.as_str()));
-            printer.prose("  * ", PLAIN, &format!("{names}: {}", group[0].message));
-        });
+        self.blockers_in_brief(&deletion.blockers);
     }
 
-    /// A single deletion is explained in full. Several get a few lines each, unless --full is given.
-    pub(super) fn is_in_full(&self, deletions: &[&Deletion]) -> bool {
-        self.full || deletions.len() <= 1
+    /// A single deletion or change is explained in full. Several get a few lines each, unless --full is given.
+    pub(super) fn is_in_full(&self, how_many: usize) -> bool {
+        self.full || how_many <= 1
     }
 
     pub(super) fn deletions(&mut self, deletions: &[impl AsRef<Deletion>]) {
+        self.deletions_among(deletions, deletions.len());
+    }
+
+    /// For an answer that has `how_many` deletions and changes in all.
+    pub(super) fn deletions_among(&mut self, deletions: &[impl AsRef<Deletion>], how_many: usize) {
         let mut deletions: Vec<_> = deletions.iter().map(AsRef::as_ref).collect();
-        if self.is_in_full(&deletions) {
+        if self.is_in_full(how_many) || deletions.is_empty() {
             return deletions.iter().for_each(|deletion| self.deletion(deletion));
         }
         sort_worst_first(&mut deletions);
         deletions.iter().for_each(|deletion| self.deletion_in_brief(deletion));
         let worst = &deletions[0].target;
-        self.gap();
-        self.prose("", PLAIN, "For evidence and remedies, add --full, or ask about one:");
-        self.command("  ", &super::blockers::why(&worst.kind, &worst.name, worst.namespace.as_deref()));
+        self.offer_details(&worst.kind, &worst.name, worst.namespace.as_deref());
     }
 }

@@ -1,9 +1,11 @@
 //! What a name can turn out to be: a Cluster, a member, or what a Cluster has left behind.
 
+use std::{collections::BTreeSet, sync::Arc};
+
 use console::Style;
 
-use super::{BAD, BOLD, DIM, GOOD, PLAIN, Printer, WARNING, spelled};
-use crate::domain::answer::{Cluster, Leftover, Leftovers, ObjectStatus, Verdict, count, one_line};
+use super::{BAD, BOLD, DIM, GOOD, PLAIN, Printer, WARNING};
+use crate::domain::answer::{Cluster, Deletion, Leftover, Leftovers, ObjectStatus, Verdict, count, one_line};
 
 const LEFTOVERS_SHOWN: usize = 30;
 
@@ -15,20 +17,21 @@ fn style_of(verdict: Verdict) -> Style {
     }
 }
 
+/// Its members' deletions, without those that its change already shows.
+pub fn deletions_beside_change(cluster: &Cluster) -> Vec<&Arc<Deletion>> {
+    let gates = cluster.reconciling.iter().flat_map(|change| &change.waiting_on);
+    let shown: BTreeSet<_> = gates.map(|gate| &gate.object).collect();
+    cluster.member_deletions.iter().filter(|deletion| !shown.contains(&deletion.target)).collect()
+}
+
 impl Printer {
     pub fn cluster(&mut self, cluster: &Cluster) {
         self.staleness(cluster.stale_since);
         if let Some(deletion) = &cluster.deleting {
             return self.deletion(deletion);
         }
-        let Cluster { namespace, name, health, .. } = cluster;
-        self.write(&[
-            (BOLD, &format!("Cluster {namespace}/{name}: ")),
-            (style_of(health.verdict), &spelled(health.verdict)),
-            (PLAIN, &format!(", not being deleted, {}", count(cluster.machine_count, "Machine"))),
-        ]);
-        self.prose("", PLAIN, &health.message);
-        self.deletions(&cluster.member_deletions);
+        self.cluster_state(cluster);
+        self.deletions(&deletions_beside_change(cluster));
         self.risks("Would block its deletion", &cluster.deletion_risks);
     }
 
@@ -54,6 +57,12 @@ impl Printer {
                 style,
                 &format!("{} is {}{stale}{words}", condition.r#type, condition.status.as_str()),
             );
+        }
+        if status.change_blockers.is_empty() {
+            self.gates(status.waiting_on.iter());
+        } else {
+            self.heading("What holds up its Cluster's change");
+            self.blockers(&status.change_blockers);
         }
     }
 

@@ -3,7 +3,10 @@
 use console::measure_text_width;
 
 use super::{BAD, BOLD, GOOD, PLAIN, Printer, WARNING, in_words};
-use crate::domain::answer::{Provider, count};
+use crate::domain::{
+    answer::{Provider, count},
+    object::ObjectRef,
+};
 
 const BLOCKED_SHOWN: usize = 10;
 const HEADINGS: [&str; 6] = ["NAME", "NAMESPACE", "HEALTH", "AVAILABLE", "VERSION", "INSTALLER"];
@@ -49,10 +52,12 @@ impl Printer {
                 (PLAIN, &(cell(3) + &cell(4) + &row[5])),
             ]);
         }
-        for provider in providers
-            .iter()
-            .filter(|it| it.healthy != Some(true) || it.disagrees || !it.blocked_deletions.is_empty())
-        {
+        for provider in providers.iter().filter(|it| {
+            it.healthy != Some(true)
+                || it.disagrees
+                || !it.blocked_deletions.is_empty()
+                || !it.blocked_clusters.is_empty()
+        }) {
             self.provider_trouble(provider);
         }
     }
@@ -69,14 +74,16 @@ impl Printer {
                 &format!("The Operator reports Ready {}; believe the Deployments.", ready.as_str()),
             );
         }
-        if !provider.blocked_deletions.is_empty() {
-            self.prose(
-                "  ",
-                BOLD,
-                &format!("It holds up {}:", count(provider.blocked_deletions.len(), "deletion")),
-            );
+        self.held_up("deletion", &provider.blocked_deletions);
+        let others = provider.blocked_clusters.iter().filter(|id| !provider.blocked_deletions.contains(id));
+        self.held_up("changing cluster", &others.cloned().collect::<Vec<_>>());
+    }
+
+    fn held_up(&mut self, noun: &str, targets: &[ObjectRef]) {
+        if !targets.is_empty() {
+            self.prose("  ", BOLD, &format!("It holds up {}:", count(targets.len(), noun)));
         }
-        let (shown, more) = self.first(BLOCKED_SHOWN, &provider.blocked_deletions);
+        let (shown, more) = self.first(BLOCKED_SHOWN, targets);
         shown.iter().for_each(|target| self.prose("  * ", PLAIN, &target.qualified()));
         if more > 0 {
             self.prose("  ", PLAIN, &format!("... and {more} more, which -o json lists"));

@@ -5,16 +5,21 @@ use crate::domain::answer::{WaitOutcome, WaitUpdate, count, named};
 
 /// Has no age in it, so that it changes only when the object does.
 pub fn wait_heading(update: &WaitUpdate) -> String {
-    let state = update.deleting.as_ref().map_or(String::new(), |deletion| {
-        format!(
-            " {}, {}, {} left",
-            spelled(deletion.state),
-            deletion::step(deletion),
-            count(objects_left(deletion), "object")
-        )
-    });
+    let state = match (&update.deleting, &update.reconciling) {
+        (Some(deletion), _) => {
+            let left = count(objects_left(deletion), "object");
+            format!(" {}, {}, {left} left", spelled(deletion.state), deletion::step(deletion))
+        }
+        (None, Some(change)) => format!(" {}", spelled(change.state)),
+        (None, None) => String::new(),
+    };
     let stale = update.stale_since.map_or(String::new(), |since| format!(" (STALE since {since:.0})"));
     format!("{}{state}{stale}", update.object.qualified())
+}
+
+/// How many Machines are done, and how many the change wants.
+pub fn machines_done(update: &WaitUpdate) -> Option<(u32, u32)> {
+    update.reconciling.as_ref().and_then(|change| change.done.zip(change.total))
 }
 
 /// Names the leftovers too, since nothing may be deleting them.
@@ -41,17 +46,22 @@ impl Printer {
             }
             _ => &update.message,
         };
+        let change = update.reconciling.as_ref().filter(|_| update.outcome != WaitOutcome::Met);
         let (first, rest) = message.split_once('\n').unwrap_or((message, ""));
         self.prose("", style, &format!("{verdict}: {first}"));
-        self.prose("", PLAIN, rest);
+        // The other lines of a change's message would only repeat what follows.
+        if !change.is_some_and(|change| message.ends_with(&change.message)) {
+            self.prose("", PLAIN, rest);
+        }
         self.staleness(update.stale_since);
         self.left_behind(&update.leftovers);
-        match deletion {
-            Some(deletion) => self.deletion(deletion),
-            None if update.outcome != WaitOutcome::Met && !update.blockers.is_empty() => {
+        match (deletion, change) {
+            (Some(deletion), _) => self.deletion(deletion),
+            (None, Some(change)) => self.change(change),
+            _ if update.outcome != WaitOutcome::Met && !update.blockers.is_empty() => {
                 self.blockers(&update.blockers)
             }
-            None => {}
+            _ => {}
         }
     }
 }

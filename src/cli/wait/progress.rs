@@ -11,8 +11,11 @@ use crate::{
 };
 
 const LINES_SHOWN: usize = 10;
-const WITH_BAR: &str = "{spinner:.cyan} {elapsed_precise} {prefix:.bold}\n  {bar:30.cyan/dim} {pos} of {len} objects gone\n{msg}";
 const WITHOUT_BAR: &str = "{spinner:.cyan} {elapsed_precise} {prefix:.bold}\n{msg}";
+
+fn with_bar(unit: &str) -> String {
+    WITHOUT_BAR.replace("{msg}", &format!("  {{bar:30.cyan/dim}} {{pos}} of {{len}} {unit}\n{{msg}}"))
+}
 
 pub struct Progress {
     /// Hidden unless standard error is a terminal.
@@ -37,17 +40,22 @@ impl Progress {
 
     pub fn show(&mut self, update: &WaitUpdate) {
         self.interrupted_since = None;
-        let left = update.deleting.as_ref().map(|deletion| render::objects_left(deletion) as u64);
-        if let Some(left) = left {
-            let most = self.bar.length().unwrap_or_default().max(left);
-            self.bar.set_length(most);
-            self.bar.set_position(most - left);
-        }
-        self.display(
-            if left.is_some() { WITH_BAR } else { WITHOUT_BAR },
-            &render::wait_heading(update),
-            &render::wait_message(update),
-        );
+        let template = match (&update.deleting, render::machines_done(update)) {
+            (Some(deletion), _) => {
+                let left = render::objects_left(deletion) as u64;
+                let most = self.bar.length().unwrap_or_default().max(left);
+                self.bar.set_length(most);
+                self.bar.set_position(most - left);
+                with_bar("objects gone")
+            }
+            (None, Some((done, total))) => {
+                self.bar.set_length(total.into());
+                self.bar.set_position(done.into());
+                with_bar("Machines")
+            }
+            (None, None) => WITHOUT_BAR.into(),
+        };
+        self.display(&template, &render::wait_heading(update), &render::wait_message(update));
     }
 
     pub fn interrupted(&mut self, error: &anyhow::Error) {

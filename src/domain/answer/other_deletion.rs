@@ -48,7 +48,7 @@ impl OtherDeletion {
                 Remedy::new(
                     "List what is still in it, and check that the controller behind each finalizer runs.",
                 )
-                .run(format!("{kinds} | xargs -n 1 {get}"))
+                .run(format!("{get} \"$({kinds} | paste -s -d , -)\""))
             }
             Class::Installation => Remedy::new(
                 "Check that its installer still runs, and install it again if it was removed first. \

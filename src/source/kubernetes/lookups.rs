@@ -1,8 +1,8 @@
-//! Reads of single objects: what a diagnosis depends on, and confirmations that one is gone.
+//! Reads outside the watches: single objects that a diagnosis depends on, and confirmations.
 
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
-use futures::StreamExt;
+use futures::{StreamExt, future::BoxFuture};
 use kube::api::ListParams;
 use tokio::{sync::watch, time::timeout};
 
@@ -13,7 +13,7 @@ use crate::{
         object::{CLUSTER, Class, Object, ObjectRef, Text, keys},
         store::{Gap, Scope},
     },
-    fleet::{Change, ReadPlan, Resource},
+    fleet::{Change, LiveFilter, LiveObject, LiveRead, ReadPlan, Resource},
 };
 
 pub(super) const DEADLINE: Duration = Duration::from_secs(5);
@@ -22,6 +22,7 @@ const POLL_INTERVAL: Duration = Duration::from_secs(10);
 const CONCURRENT_CONFIRMATIONS: usize = 4;
 /// More names than this would make too long a URL.
 const MAX_NEIGHBOURS: usize = 100;
+const LONGEST_LABEL: usize = 63;
 
 impl Connection {
     pub(super) async fn within_deadline<T>(
@@ -41,11 +42,7 @@ impl Connection {
         resource: &Resource,
         id: &ObjectRef,
     ) -> Result<Option<kube::api::ObjectMeta>, Gap> {
-        // Names come from references and from callers, and must not reach other paths.
-        let is_name = |text: &str| {
-            !text.starts_with('.') && text.chars().all(|c| c.is_ascii_alphanumeric() || "-._:".contains(c))
-        };
-        if !id.namespace.iter().chain([&id.name]).all(|part| !part.is_empty() && is_name(part)) {
+        if !id.namespace.iter().chain([&id.name]).all(|part| is_name(part)) {
             return Ok(None);
         }
         let api = wire::api(self.client.clone(), resource, id.namespace.as_ref());
@@ -64,13 +61,52 @@ impl Connection {
     }
 }
 
-pub async fn live_uid(
-    connection: Connection,
-    resource: Resource,
-    id: ObjectRef,
-) -> Result<Option<Text>, String> {
-    let metadata = connection.metadata(&resource, &id).await.map_err(|gap| gap.message)?;
-    Ok(metadata.map(|metadata| metadata.uid.unwrap_or_default().into()))
+/// Names come from references and from callers, and must not reach other paths or selectors.
+fn is_name(text: &str) -> bool {
+    !text.is_empty()
+        && !text.starts_with('.')
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-._:".contains(c))
+}
+
+impl LiveRead for Connection {
+    fn uid(&self, resource: Resource, id: ObjectRef) -> BoxFuture<'_, Result<Option<Text>, String>> {
+        Box::pin(async move {
+            let metadata = self.metadata(&resource, &id).await.map_err(|gap| gap.message)?;
+            Ok(metadata.map(|metadata| metadata.uid.unwrap_or_default().into()))
+        })
+    }
+
+    fn list(
+        &self,
+        resource: Resource,
+        namespace: Text,
+        only: LiveFilter,
+    ) -> BoxFuture<'_, Result<Vec<LiveObject>, String>> {
+        Box::pin(async move {
+            // With no resourceVersion, the list has every write that came before it.
+            let parameters = match &only {
+                _ if !is_name(&namespace) => return Ok(Vec::new()),
+                LiveFilter::Named(name) if is_name(name) => {
+                    ListParams::default().fields(&format!("metadata.name={name}"))
+                }
+                LiveFilter::OfCluster(name) if name.len() <= LONGEST_LABEL => {
+                    ListParams::default().labels(&format!("{}={name}", keys::CLUSTER_NAME))
+                }
+                _ => return Ok(Vec::new()),
+            };
+            let api = wire::api(self.client.clone(), &resource, Some(&namespace));
+            let list = self
+                .within_deadline(&resource, api.list_metadata(&parameters))
+                .await
+                .map_err(|gap| gap.message)?;
+            let describe = |metadata: kube::api::ObjectMeta| LiveObject {
+                id: resource.kind.named(Some(namespace.clone()), metadata.name.unwrap_or_default().into()),
+                uid: metadata.uid.unwrap_or_default().into(),
+                generation: metadata.generation.and_then(|generation| generation.try_into().ok()),
+            };
+            Ok(list.into_iter().map(|object| describe(object.metadata)).collect())
+        })
+    }
 }
 
 impl LiveSource {
@@ -173,8 +209,10 @@ impl LiveSource {
                 .await
                 .ok()?;
             let names = clusters.into_iter().filter_map(|other| other.metadata.name);
-            let others: Vec<_> =
-                names.filter(|name| **name != **cluster && name.len() <= 63).take(MAX_NEIGHBOURS).collect();
+            let others: Vec<_> = names
+                .filter(|name| **name != **cluster && name.len() <= LONGEST_LABEL)
+                .take(MAX_NEIGHBOURS)
+                .collect();
             (!others.is_empty()).then(|| format!("{} notin ({})", keys::CLUSTER_NAME, others.join(",")))
         };
         self.neighbours.get_or_init(find).await.clone()

@@ -100,7 +100,7 @@ async fn a_name_after_the_files_is_not_taken_for_one() {
     let file = file_of("pre-drain-hook");
     assert_mentions(
         run(&["why", "--from-file", &file, "prod"]).await.success(),
-        &["Cluster pre-drain-hook/prod", "not being deleted"],
+        &["Cluster pre-drain-hook/prod", "changing for"],
     );
     assert_fails(&run(&["why", "--from-file", &file, "staging"]).await, 1, &["no Cluster staging"]);
     assert_fails(&run(&["why", "--from-file", &file, "typo.yaml"]).await, 1, &["cannot read typo.yaml"]);
@@ -171,4 +171,53 @@ async fn it_works_as_a_kubectl_plugin() {
     assert_mentions(kubectl(&["wait", "--help"]).await.success(), &["Usage: kubectl capi-status wait"]);
     let why = kubectl(&["why", "-f", &file_of("foreground-deletion")]).await;
     assert_mentions(why.success(), &["kubectl capi-status why devmachine/"]);
+}
+
+#[tokio::test]
+async fn a_deleting_namespace_or_provider_is_named_with_what_holds_it() {
+    let since = "2026-03-04T10:00:00Z";
+    let held = json!({"type": "NamespaceFinalizersRemaining", "status": "True", "message": "finalizers remaining: example.com/a in 1 resource instances"});
+    let mut objects = crate::offline::core_crds();
+    objects.extend([
+        json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "team-a", "deletionTimestamp": since}, "status": {"conditions": [held]}}),
+        json!({"apiVersion": "operator.cluster.x-k8s.io/v1alpha2", "kind": "CoreProvider", "metadata": {
+            "name": "cluster-api", "namespace": "capi-system", "deletionTimestamp": since, "finalizers": ["provider.cluster.x-k8s.io"],
+        }}),
+    ]);
+    let dump = json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string();
+    let snapshot = Cli::new(["snapshot", "-f", "-"]).stdin(dump.clone()).run().await.stdout;
+    for input in [dump, snapshot] {
+        let output = Cli::new(["why", "-f", "-"]).stdin(input).run().await;
+        let said = [
+            "Namespace team-a: deleting for",
+            "example.com/a",
+            "CoreProvider capi-system/cluster-api",
+            "finalizer provider.cluster.x-k8s.io",
+        ];
+        assert_mentions(output.success(), &said);
+        assert!(!output.stdout.contains("No deletion"), "{}", output.stdout);
+    }
+}
+
+#[tokio::test]
+async fn pauses_and_drains_are_common_causes() {
+    for (name, cause) in [("paused-cluster", "PAUSED holds 2"), ("drain-blocked-by-pdb", "DRAIN holds 2")] {
+        let recording = Recording::named(name);
+        let objects = [recording.objects(), recording.moved_to("second").objects()].concat();
+        let dump = json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string();
+        assert_mentions(Cli::new(["why", "-f", "-"]).stdin(dump).run().await.success(), &[cause]);
+    }
+}
+
+#[tokio::test]
+async fn every_command_gets_the_context_unless_it_goes_to_a_workload_cluster() {
+    for name in ["cluster-force-removed", "drain-blocked-by-pdb", "foreground-deletion", "controller-down"] {
+        for format in ["text", "json"] {
+            let output = run(&["why", "prod", "--full", "--context", "b", "-o", format, "-f", &file_of(name)]).await;
+            let calls: Vec<_> = output.success().split("kubectl -").skip(1).collect();
+            let is_aimed = |call: &&str| call.starts_with("-context b ") || call.starts_with("-kubeconfig ");
+            assert!(!calls.is_empty() && calls.iter().all(is_aimed), "{name}: {}", output.stdout);
+            assert!(!output.stdout.contains("--context b --kubeconfig"), "{name}: {}", output.stdout);
+        }
+    }
 }

@@ -8,9 +8,9 @@ use super::{Mode, assert_mentions, kubeconfig_in, load, members, until_it_says};
 use crate::support::{Process, run, tool};
 
 const CLI: &str = include_str!("../../../docs/cli.md");
-const PIPELINES: &str = include_str!("../../../docs/pipelines.md");
+pub const PIPELINES: &str = include_str!("../../../docs/pipelines.md");
 
-fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+pub fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     let fenced = page.split("```").skip(1).step_by(2);
     let blocks: Vec<_> =
         fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect();
@@ -19,7 +19,7 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
 }
 
 /// A shell with capi-status and kubectl, whose home is the folder that it runs in.
-fn shell(script: &str, folder: &Path, kubeconfig: &str) -> Command {
+pub fn shell(script: &str, folder: &Path, kubeconfig: &str) -> Command {
     let tools = [Path::new(env!("CARGO_BIN_EXE_capi-status")).into(), tool("kubectl")];
     let system = std::env::var_os("PATH").unwrap();
     let path = tools.iter().map(|tool| tool.parent().unwrap().into()).chain(std::env::split_paths(&system));

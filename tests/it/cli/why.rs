@@ -33,7 +33,7 @@ async fn a_name_is_a_deletion_a_live_cluster_its_leftovers_or_nothing() {
         );
         assert_mentions(
             why("prod -n pre-drain-hook").await.success(),
-            &["not being deleted", "LIFECYCLE_HOOK"],
+            &["Scaling MachineDeployment", "LIFECYCLE_HOOK"],
         );
         assert_mentions(
             why("prod -n cluster-force-removed").await.success(),
@@ -65,7 +65,7 @@ async fn the_namespace_is_the_contexts_or_the_only_one_with_the_name() {
         assert_mentions(in_context.run("why").await.success(), &["Cluster paused-cluster/prod"]);
         assert_mentions(
             mode.run("why").await.success(),
-            &["No deletion is under way in namespace default; -A"],
+            &["No deletion is under way in namespace default, and no cluster needs attention; -A"],
         );
         assert_fails(&mode.run("why prod").await, 1, &["there is a Cluster prod in namespaces", "-n"]);
         let found = eventually("the lone Cluster", async || {
