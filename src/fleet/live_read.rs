@@ -56,8 +56,8 @@ impl Default for Confirmations {
 }
 
 impl Fleet {
-    /// Whether the object with this UID, or without one any object of this name, is gone. A source
-    /// without live reads says yes, so ask only when the index does not have it.
+    /// Whether the object with this UID, or without one any object of this name, is gone. Ask only
+    /// when the index does not have it.
     pub(super) async fn is_gone(&self, id: &ObjectRef, uid: Option<&Text>) -> Result<bool> {
         let view = self.view();
         view.require_listed(&id.group_kind(), id.namespace.as_ref(), Some(&id.name), true)?;

@@ -11,6 +11,7 @@ use async_stream::try_stream;
 use futures::Stream;
 pub use goal::Goal;
 use jiff::{SignedDuration, Timestamp};
+use state::lag_message;
 use tokio::time::{Instant, timeout_at};
 
 use super::{
@@ -130,8 +131,13 @@ impl Waiter {
         let view = self.fleet.view();
         match self.fleet.object_in(&view, id).map(|status| status.filter(is_ours)) {
             Ok(Some(status)) if !self.confirmed_gone => {
-                if self.is_predecessor(&status).await {
-                    return Ok(self.absent().await);
+                if self.may_be_predecessor(&status, &view).await {
+                    let message = lag_message(&self.request.object);
+                    return Ok(Check {
+                        uncertain: true,
+                        recheck_after: Some(RECHECK),
+                        ..self.waiting(message)
+                    });
                 }
                 self.request.uid = Some(status.member.uid.as_str().into());
                 Ok(self.present(status, &view).await)
@@ -140,15 +146,6 @@ impl Waiter {
             Err(error) if error.code == Code::CannotTell => Ok(self.unreadable(error)),
             Err(error) => Err(error),
         }
-    }
-
-    /// After a delete and an apply, our cache can still hold the earlier object, which the wait must not be pinned to.
-    async fn is_predecessor(&self, status: &ObjectStatus) -> bool {
-        let WaitRequest { object, goal, uid, .. } = &self.request;
-        let is_suspect = *goal != Goal::Deleted && uid.is_none() && status.deleting.is_some();
-        is_suspect
-            && self.fleet.view().live_read.is_some()
-            && self.fleet.is_gone(object, Some(&status.member.uid.as_str().into())).await == Ok(true)
     }
 
     fn waiting(&self, message: String) -> Check {

@@ -10,7 +10,13 @@ pub fn wait_heading(update: &WaitUpdate) -> String {
             let left = count(objects_left(deletion), "object");
             format!(" {}, {}, {left} left", spelled(deletion.state), deletion::step(deletion))
         }
-        (None, Some(change)) => format!(" {}", spelled(change.state)),
+        (None, Some(change)) => match machines_done(update) {
+            // In a wait for a condition, the message is about that.
+            Some((done, total)) if update.condition.is_some() => {
+                format!(" {}, {done} of {} done", spelled(change.state), count(total as usize, "Machine"))
+            }
+            _ => format!(" {}", spelled(change.state)),
+        },
         (None, None) => String::new(),
     };
     let stale = update.stale_since.map_or(String::new(), |since| format!(" (STALE since {since:.0})"));

@@ -5,7 +5,7 @@
 //! conditions, such as `ControlPlaneInitialized`, are steps on the way, and count as soon as they are current.
 
 use crate::domain::{
-    answer::{Cause, Condition, Operation, OperationType, Reconciliation},
+    answer::{Cause, Condition, Gate, Operation, OperationType, Reconciliation},
     diagnosis::Report,
     object::{CLUSTER, ConditionStatus, ObjectRef, facts, is_earlier_version},
     store::{Role, TreeEntry},
@@ -123,9 +123,16 @@ impl<'a> ChangeCondition<'a> {
         }
         // A group that has finished stays in the list only under the whole Cluster's operation.
         let is_listed_anyway = change.operations[0].target.is(&CLUSTER) && !operation.target.is(&CLUSTER);
-        !is_listed_anyway
-            || operation.done != operation.total
-            || operation.total.is_none() && !self.has_version(operation)
+        let has_arrived = match operation.total {
+            Some(_) => operation.done == operation.total,
+            None => self.has_version(operation),
+        };
+        let tree = &self.report.tree;
+        let is_in_group = |gate: &Gate| {
+            let positions = tree.position(&gate.object).zip(tree.position(&operation.target));
+            positions.is_some_and(|(at, group)| tree.is_in_subtree(at, group))
+        };
+        !is_listed_anyway || !has_arrived || change.waiting_on.iter().any(is_in_group)
     }
 
     /// For a group with no Machines to count, such as a hosted control plane.

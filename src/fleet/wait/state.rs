@@ -21,8 +21,7 @@ const CLASS_SETTLING: SignedDuration = SignedDuration::from_secs(10);
 impl Waiter {
     pub(super) async fn towards_state(&mut self, status: &ObjectStatus, view: &View) -> Check {
         let id = self.request.object.clone();
-        let published = self.signal.as_ref().and_then(|signal| view.report(&signal.id));
-        let Some(published) = published.filter(|it| it.report.tree.position(&id).is_some()) else {
+        let Some(published) = self.diagnosis(view) else {
             return Check {
                 recheck_after: Some(RECHECK),
                 ..self.waiting(format!("{id} has not been diagnosed yet"))
@@ -48,6 +47,25 @@ impl Waiter {
         }
         self.confirm(&mut check, published, depth).await;
         check
+    }
+
+    /// The published report that has the object.
+    fn diagnosis<'a>(&self, view: &'a View) -> Option<&'a Arc<Published>> {
+        let published = view.report(&self.signal.as_ref()?.id)?;
+        published.report.tree.position(&self.request.object).map(|_| published)
+    }
+
+    /// After a delete and an apply, our cache can still hold the earlier object, which the wait must not be pinned to.
+    pub(super) async fn may_be_predecessor(&self, status: &ObjectStatus, view: &View) -> bool {
+        let is_suspect =
+            self.request.goal != Goal::Deleted && self.request.uid.is_none() && status.deleting.is_some();
+        match self.diagnosis(view) {
+            Some(published) if is_suspect => {
+                let depth = Depth::Object(self.request.object.clone());
+                matches!(self.fleet.cache_lag(published, depth, self.started).await, Ok(Some(_)))
+            }
+            _ => false,
+        }
     }
 
     fn with_readiness(&self, cluster: &Cluster) -> Check {
@@ -132,7 +150,7 @@ impl Waiter {
     async fn confirm(&self, check: &mut Check, published: &Arc<Published>, depth: Depth) {
         let message = match self.fleet.cache_lag(published, depth, self.started).await {
             Ok(None) => return,
-            Ok(Some(id)) => format!("{id} has a change that has not reached our cache yet"),
+            Ok(Some(id)) => lag_message(&id),
             Err(_) if check.update.outcome == WaitOutcome::Stuck => return,
             Err(error) => error.message,
         };
@@ -150,6 +168,10 @@ impl Check {
         (self.update.outcome, self.update.message) = (WaitOutcome::Waiting, message);
         self.recheck_within(RECHECK);
     }
+}
+
+pub fn lag_message(id: &ObjectRef) -> String {
+    format!("{id} has a change that has not reached our cache yet")
 }
 
 /// The wait goes on, since a controller may yet add the condition.

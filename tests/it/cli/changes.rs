@@ -256,9 +256,10 @@ async fn a_wait_can_start_before_its_cluster_exists_or_while_the_cache_has_an_ea
     proxy.hold("clusters");
     server.remove([&earlier]).await;
     let mut waiting = wait().spawn();
+    until_it_says(&mut waiting, "has not reached our cache yet").await;
+    proxy.release();
     until_it_says(&mut waiting, "does not exist yet").await;
     server.load([cluster]).await;
-    proxy.release();
     assert_mentions(waiting.finish().await.success(), &["Done: Cluster prod is ready"]);
 }
 
