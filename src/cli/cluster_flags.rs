@@ -38,7 +38,9 @@ impl ClusterFlags {
     pub fn add_to(&self, script: &str) -> String {
         let kubectl = command(["kubectl"].into_iter().chain(self.words()));
         let add = |part: &str| match part.trim_start().strip_prefix("kubectl ") {
-            Some(arguments) if !arguments.starts_with("--kubeconfig") => part.replacen("kubectl", &kubectl, 1),
+            Some(arguments) if !arguments.starts_with("--kubeconfig") => {
+                part.replacen("kubectl", &kubectl, 1)
+            }
             _ => part.to_owned(),
         };
         simple_commands(script).into_iter().map(add).collect()

@@ -18,7 +18,9 @@ use super::{
 };
 use crate::{
     api::rest::List,
-    domain::answer::{Blocker, Cluster, CommonCause, Deletion, Gate, Leftovers, OtherDeletion, Page, Summary},
+    domain::answer::{
+        Blocker, Cluster, CommonCause, Deletion, Gate, Leftovers, OtherDeletion, Page, Summary,
+    },
     fleet::Code,
     service::{Explanation, NamespaceRequest, ObjectRequest},
 };
@@ -223,9 +225,7 @@ async fn print_json(backend: &Backend, answer: &str, blockers: Vec<&Blocker>) ->
 }
 
 async fn inspect_workloads(backend: &Backend, printer: &mut Printer, blockers: Vec<&Blocker>) {
-    for workloads::Finding { object, workload } in
-        workloads::inspect(backend, blockers).await
-    {
+    for workloads::Finding { object, workload } in workloads::inspect(backend, blockers).await {
         printer
             .workloads
             .insert((object.namespace.as_deref().map(String::from), object.name.to_string()), workload);

@@ -213,7 +213,8 @@ async fn pauses_and_drains_are_common_causes() {
 async fn every_command_gets_the_context_unless_it_goes_to_a_workload_cluster() {
     for name in ["cluster-force-removed", "drain-blocked-by-pdb", "foreground-deletion", "controller-down"] {
         for format in ["text", "json"] {
-            let output = run(&["why", "prod", "--full", "--context", "b", "-o", format, "-f", &file_of(name)]).await;
+            let output =
+                run(&["why", "prod", "--full", "--context", "b", "-o", format, "-f", &file_of(name)]).await;
             let calls: Vec<_> = output.success().split("kubectl -").skip(1).collect();
             let is_aimed = |call: &&str| call.starts_with("-context b ") || call.starts_with("-kubeconfig ");
             assert!(!calls.is_empty() && calls.iter().all(is_aimed), "{name}: {}", output.stdout);
