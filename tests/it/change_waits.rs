@@ -7,22 +7,35 @@ use capi_status::{
         answer::{WaitOutcome, WaitUpdate},
         object::{CLUSTER, decode::Decoder},
     },
-    fleet::{self, Fleet, OnLeftovers, WaitRequest},
+    fleet::{self, Engine, Fleet, OnLeftovers, Settings, TimeSource, Visible, WaitRequest},
 };
 use futures::StreamExt;
+use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use crate::{changes::judged_at, offline::*, support::*};
 
-async fn look(fleet: &Arc<Fleet>, recording: &Recording, goal: &str) -> WaitUpdate {
+async fn wait(fleet: &Arc<Fleet>, recording: &Recording, goal: &str, timeout: Duration) -> WaitUpdate {
     let request = WaitRequest {
         object: CLUSTER.named(Some(recording.namespace().into()), "prod".into()),
         goal: goal.parse().unwrap(),
-        timeout: Duration::ZERO,
-        fail_when_stuck: false,
+        timeout,
+        fail_when_stuck: !timeout.is_zero(),
         leftovers: OnLeftovers::Show,
         uid: None,
     };
-    Box::pin(fleet.clone().wait(request)).next().await.unwrap().unwrap()
+    fleet.clone().wait(request).collect::<Vec<_>>().await.pop().unwrap().unwrap()
+}
+
+async fn look(fleet: &Arc<Fleet>, recording: &Recording, goal: &str) -> WaitUpdate {
+    wait(fleet, recording, goal, Duration::ZERO).await
+}
+
+/// A recording's objects, with one edit to those of a kind.
+fn edited(recording: &Recording, kind: &str, edit: impl Fn(&mut Value)) -> Vec<Value> {
+    let mut objects = recording.objects().to_vec();
+    objects.iter_mut().filter(|object| object["kind"] == kind).for_each(edit);
+    objects
 }
 
 /// For each goal, how many Machines had been deleted when it was first met, counting from the Cluster's first change.
@@ -90,4 +103,69 @@ async fn a_condition_is_not_held_by_a_creation_a_repair_or_a_group_that_is_held_
             look(&diagnose(recording.objects(), Some(judged_at(recording))).fleet(), recording, goal).await;
         assert_eq!(update.outcome, outcome, "{name}, {goal}: {}", update.message);
     }
+}
+
+#[tokio::test]
+async fn a_cluster_that_is_not_changing_says_why_it_is_not_ready() {
+    let recording = Recording::named("clean-upgrade");
+    let paused = edited(recording, "Cluster", |cluster| cluster["spec"]["paused"] = json!(true));
+    let unreachable = edited(recording, "Cluster", |cluster| {
+        let mut conditions = cluster["status"]["conditions"].as_array_mut().unwrap().iter_mut();
+        let probe = conditions.find(|it| it["type"] == "RemoteConnectionProbe").unwrap();
+        (probe["status"], probe["lastTransitionTime"]) = (json!("False"), json!(judged_at(recording)));
+    });
+    for (objects, outcome, words) in [
+        (paused, WaitOutcome::CannotTell, ["cannot tell whether", "paused"]),
+        (unreachable, WaitOutcome::TimedOut, ["no change is under way", "RemoteConnectionProbe"]),
+    ] {
+        let update = look(&diagnose(&objects, Some(judged_at(recording))).fleet(), recording, "ready").await;
+        assert!(
+            update.outcome == outcome && words.iter().all(|it| update.message.contains(it)),
+            "{update:?}"
+        );
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_spec_that_was_just_written_gets_time_to_take_effect() {
+    for (name, kind, outcome, seconds) in [
+        ("workers-never-join", "nothing", WaitOutcome::Stuck, 0),
+        ("workers-never-join", "ClusterClass", WaitOutcome::Stuck, 30),
+        ("clean-upgrade", "nothing", WaitOutcome::Met, 0),
+        ("clean-upgrade", "ClusterClass", WaitOutcome::Met, 10),
+    ] {
+        let recording = Recording::named(name);
+        let (now, started) = (judged_at(recording), Instant::now());
+        let objects = edited(recording, kind, |class| {
+            let write =
+                json!({"manager": "kubectl", "operation": "Update", "time": now, "fieldsV1": {"f:spec": {}}});
+            class["metadata"]["managedFields"] = json!([write]);
+            (class["metadata"]["generation"], class["status"]["observedGeneration"]) = (json!(2), json!(2));
+        });
+        let mut engine =
+            Engine::new(Settings { time: TimeSource::Tokio(now, started), ..Settings::default() });
+        engine.step(dump(&objects).into_changes(now), now);
+        let update = wait(&engine.fleet(), recording, "ready", Duration::from_secs(600)).await;
+        assert_eq!((update.outcome, started.elapsed().as_secs()), (outcome, seconds), "{name}, {kind}");
+    }
+}
+
+#[tokio::test]
+async fn the_stream_of_providers_names_a_cluster_once_its_change_waits_for_one() {
+    let recording = Recording::named("workers-never-join");
+    let objects = edited(recording, "Deployment", |deployment| deployment["status"] = json!({}));
+    let members: Vec<_> =
+        objects.iter().filter(|it| text(it, "/apiVersion").contains("cluster.x-k8s.io")).collect();
+    let mut engine = diagnose(&objects, Some(judged_at(recording)));
+    let (fleet, decode) =
+        (engine.fleet(), |manifest: &Value| Arc::new(Decoder::default().decode(manifest).unwrap()));
+    engine.step(members.iter().map(|it| fleet::Change::Deleted(decode(it).id.clone())), fleet.now());
+    let mut providers = Box::pin(fleet.clone().watch_providers(Visible::All));
+    let mut blocked = async || {
+        let next = tokio::time::timeout(PATIENCE, providers.next()).await.unwrap().unwrap().unwrap();
+        next.iter().flat_map(|it| &it.blocked_clusters).map(|id| id.qualified()).next()
+    };
+    assert_eq!(blocked().await, None);
+    engine.step(members.iter().map(|it| fleet::Change::Applied(decode(it))), fleet.now());
+    assert_eq!(blocked().await.as_deref(), Some("Cluster workers-never-join/prod"));
 }

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use console::Style;
 
 use super::{BAD, BOLD, DIM, GOOD, PLAIN, Printer, WARNING};
-use crate::domain::answer::{Cluster, Deletion, Leftover, Leftovers, ObjectStatus, Verdict, count, one_line};
+use crate::domain::answer::{Cluster, Deletion, Leftover, Leftovers, ObjectStatus, Risk, Verdict, count, one_line};
 
 const LEFTOVERS_SHOWN: usize = 30;
 
@@ -32,7 +32,12 @@ impl Printer {
         }
         self.cluster_state(cluster);
         self.deletions(&deletions_beside_change(cluster));
-        self.risks("Would block its deletion", &cluster.deletion_risks);
+        let is_explained = |risk: &Risk| {
+            let mut blockers = cluster.reconciling.iter().flat_map(|change| &change.blockers);
+            blockers.any(|it| (&it.kind, &it.name, it.cause) == (&risk.kind, &risk.name, risk.cause))
+        };
+        let risks: Vec<_> = cluster.deletion_risks.iter().filter(|risk| !is_explained(risk)).cloned().collect();
+        self.risks("Would block its deletion", &risks);
     }
 
     pub fn member(&mut self, status: &ObjectStatus) {
