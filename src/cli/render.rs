@@ -15,7 +15,7 @@ use console::{Style, Term, measure_text_width};
 pub use deletion::objects_left;
 use foldhash::HashMap;
 use jiff::Timestamp;
-pub use objects::deletions_beside_change;
+pub use objects::{deletions_beside_change, member_blockers};
 use serde::Serialize;
 pub use waits::{machines_done, wait_heading, wait_message};
 

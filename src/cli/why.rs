@@ -13,7 +13,7 @@ use super::{
     Format,
     backend::{Backend, Parsed, ReadScope, SourceArguments, code},
     names::{Namespaces, ObjectName},
-    render::{Printer, deletions_beside_change},
+    render::{Printer, deletions_beside_change, member_blockers},
     terminal,
 };
 use crate::{
@@ -107,9 +107,7 @@ async fn explain_one(backend: &mut Backend, target: &ObjectName, arguments: &Arg
         printer.cluster(cluster);
     }
     if let Some(member) = member {
-        let blockers =
-            member.deleting.as_ref().map_or(&member.change_blockers, |deletion| &deletion.blockers);
-        let explained = printer.explained(&[blockers]);
+        let explained = printer.explained(&[member_blockers(member)]);
         inspect_workloads(backend, &mut printer, explained).await;
         printer.member(member);
     }
@@ -214,8 +212,7 @@ fn all_blockers(explanation: &Explanation) -> Vec<&Blocker> {
         blockers.extend(cluster.deleting.iter().chain(&cluster.member_deletions).flat_map(|it| &it.blockers));
         blockers.extend(cluster.reconciling.iter().flat_map(|it| &it.blockers));
     }
-    blockers.extend(explanation.member.iter().flat_map(|it| &it.deleting).flat_map(|it| &it.blockers));
-    blockers.extend(explanation.member.iter().flat_map(|it| &it.change_blockers));
+    blockers.extend(explanation.member.iter().flat_map(member_blockers));
     blockers
 }
 

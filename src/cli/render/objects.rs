@@ -5,7 +5,9 @@ use std::{collections::BTreeSet, sync::Arc};
 use console::Style;
 
 use super::{BAD, BOLD, DIM, GOOD, PLAIN, Printer, WARNING};
-use crate::domain::answer::{Cluster, Deletion, Leftover, Leftovers, ObjectStatus, Risk, Verdict, count, one_line};
+use crate::domain::answer::{
+    Blocker, Cluster, Deletion, Leftover, Leftovers, ObjectStatus, Risk, Verdict, count, one_line,
+};
 
 const LEFTOVERS_SHOWN: usize = 30;
 
@@ -24,6 +26,15 @@ pub fn deletions_beside_change(cluster: &Cluster) -> Vec<&Arc<Deletion>> {
     cluster.member_deletions.iter().filter(|deletion| !shown.contains(&deletion.target)).collect()
 }
 
+/// Those of its own deletion, else of its Cluster's change, else of other objects' deletions.
+pub fn member_blockers(status: &ObjectStatus) -> &[Blocker] {
+    match &status.deleting {
+        Some(deletion) => &deletion.blockers,
+        None if status.change_blockers.is_empty() => &status.deletion_blockers,
+        None => &status.change_blockers,
+    }
+}
+
 impl Printer {
     pub fn cluster(&mut self, cluster: &Cluster) {
         self.staleness(cluster.stale_since);
@@ -36,7 +47,8 @@ impl Printer {
             let mut blockers = cluster.reconciling.iter().flat_map(|change| &change.blockers);
             blockers.any(|it| (&it.kind, &it.name, it.cause) == (&risk.kind, &risk.name, risk.cause))
         };
-        let risks: Vec<_> = cluster.deletion_risks.iter().filter(|risk| !is_explained(risk)).cloned().collect();
+        let risks: Vec<_> =
+            cluster.deletion_risks.iter().filter(|risk| !is_explained(risk)).cloned().collect();
         self.risks("Would block its deletion", &risks);
     }
 
@@ -63,11 +75,12 @@ impl Printer {
                 &format!("{} is {}{stale}{words}", condition.r#type, condition.status.as_str()),
             );
         }
-        if status.change_blockers.is_empty() {
+        let blockers = member_blockers(status);
+        if blockers.is_empty() {
             self.gates(status.waiting_on.iter());
         } else {
-            self.heading("What holds up its Cluster's change");
-            self.blockers(&status.change_blockers);
+            self.heading("Blockers at or below it");
+            self.blockers(blockers);
         }
     }
 

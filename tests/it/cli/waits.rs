@@ -70,7 +70,7 @@ async fn it_exits_2_on_wrong_usage_before_it_asks_anyone() {
         (&["wait", ""], "write NAME or KIND/NAME"),
         (&["wait", "machine/../prod"], "write NAME or KIND/NAME"),
         (&["wait", "prod", "-n", ""], "a name has letters"),
-        (&["wait", "prod", "--for", "ready"], "condition=TYPE"),
+        (&["wait", "prod", "--for", "running"], "condition=TYPE"),
         (&["wait", "prod", "--timeout", "30"], "with its unit"),
         (&["wait", "prod", "--timeout", "25h"], "24h"),
         (&["wait", "machine/a", "--leftovers"], "only to waiting for a Cluster"),

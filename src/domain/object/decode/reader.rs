@@ -34,7 +34,8 @@ pub fn detail_path(class: Class) -> Option<&'static str> {
 
 /// The kinds whose spec people change in order to scale or upgrade a cluster.
 pub fn has_dated_spec(kind: &GroupKind) -> bool {
-    kind.is_control_plane() || kind.group == CORE_GROUP && Class::of(kind).is_core() && *kind != *MACHINE
+    let is_group = Class::of(kind).is_core() && *kind != *MACHINE;
+    kind.is_control_plane() || kind.group == CORE_GROUP && (is_group || kind.kind == "ClusterClass")
 }
 
 /// One manifest while it is being decoded.
