@@ -32,6 +32,8 @@ namespacedOnly: false
 credentialChecks: false
 # Look inside workload clusters, with their kubeconfig Secrets.
 inspectWorkloads: false
+# The controllers' namespaces in which to read logs, such as [capi-system, capa-system]. Empty reads none.
+readLogsIn: []
 
 # How long a blocker may last before it counts as stuck.
 stuckAfter: 15m

@@ -3,6 +3,7 @@
 pub mod demo;
 pub mod files;
 pub mod kubernetes;
+pub mod logs;
 
 use std::sync::Arc;
 

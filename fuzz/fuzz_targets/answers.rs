@@ -17,7 +17,10 @@ pub fn of_file(bytes: &[u8]) {
     let trees = clusters.iter().flatten().filter_map(|cluster| cluster.tree.as_ref());
     let trees: Vec<_> = trees.map(|tree| members(tree, None)).collect();
     let deletions: Vec<_> = view.all_deletions().collect();
-    let others =
-        (view.common_causes(None, all).ok(), view.providers(all).ok(), fleet.snapshot(None, None).ok());
+    let others = (
+        view.common_causes(None, all).ok(),
+        view.providers(all).ok(),
+        fleet.snapshot(None, None, false).ok(),
+    );
     serde_json::to_vec(&(clusters.ok(), trees, deletions, others)).unwrap();
 }

@@ -15,6 +15,9 @@
 {{- if .Values.inspectWorkloads }}
 - --inspect-workloads
 {{- end }}
+{{- if .Values.readLogsIn }}
+- --read-logs
+{{- end }}
 {{- if .Values.providers }}
 - --providers=/etc/capi-status/providers/providers.yaml
 {{- end }}

@@ -81,6 +81,15 @@ subjects:
   verbs: [get]
 {{- end }}
 
+{{- define "capi-status.rules.logs" -}}
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [list]
+- apiGroups: [""]
+  resources: [pods/log]
+  verbs: [get]
+{{- end }}
+
 {{/* What is gone or left over belongs to no Cluster any more, so waiting for it takes `list`. */}}
 {{- define "capi-status.rules.wait" -}}
 - apiGroups: [cluster.x-k8s.io]

@@ -14,6 +14,10 @@ metadata:
 {{ include "capi-status.role" (dict "root" . "name" "secrets" "namespaces" $namespaces "bound" true) }}
 {{- end }}
 
+{{- with .Values.readLogsIn }}
+{{ include "capi-status.role" (dict "root" $ "name" "logs" "namespaces" . "bound" true) }}
+{{- end }}
+
 {{- if eq .Values.auth.mode "kubernetes" }}
 {{- $name := print (include "capi-status.rolePrefix" .) ":review-access" }}
 {{ include "capi-status.binding" (dict "root" . "name" $name "kind" "ClusterRole" "role" "system:auth-delegator") }}

@@ -64,6 +64,9 @@ pub struct Arguments {
     /// For a drain, a volume wait or a Node that has not joined, read the cluster's kubeconfig Secret and list what holds it in the workload cluster
     #[arg(long, env = "CAPI_STATUS_INSPECT_WORKLOADS", conflicts_with = "from_file")]
     inspect_workloads: bool,
+    /// For an object that gives no reason, look for one in its controller's log
+    #[arg(long, env = "CAPI_STATUS_READ_LOGS", conflicts_with = "from_file")]
+    read_logs: bool,
     /// The format of the log
     #[arg(long, env = "CAPI_STATUS_LOG_FORMAT", value_name = "FORMAT", default_value = "auto")]
     log_format: LogFormat,
@@ -190,6 +193,7 @@ impl Arguments {
                     namespaces: namespaces.collect(),
                     shared: !self.namespaced_only,
                     secrets: !self.no_credential_checks,
+                    logs: self.read_logs,
                     table: self.diagnosis.table()?,
                 };
                 let kinds = if self.namespaced_only {
@@ -203,6 +207,7 @@ impl Arguments {
                         limits,
                         kinds,
                         only_cluster: None,
+                        awaits_logs: false,
                         inspect_workloads: self.inspect_workloads,
                     },
                     self.diagnosis.settings(),

@@ -19,19 +19,24 @@ pub struct Arguments {
     /// Only this Cluster [default: all in the namespace]
     #[arg(value_name = "NAME")]
     target: Option<ObjectName>,
+    /// Include the errors that controllers' logs have about stuck objects
+    #[arg(long)]
+    with_logs: bool,
     #[command(flatten)]
     namespaces: Namespaces,
     #[command(flatten)]
     pub source: SourceArguments,
 }
 
-pub async fn run(Arguments { target, namespaces, mut source }: Arguments) -> Result<ExitCode> {
+pub async fn run(Arguments { target, with_logs, namespaces, mut source }: Arguments) -> Result<ExitCode> {
     let target = source.reclaim_target(target)?;
     let cluster = target.as_ref().and_then(ObjectName::cluster);
     if target.is_some() && cluster.is_none() {
         bail!(WrongUsage("a snapshot is of whole clusters; give a Cluster's name".into()));
     }
-    let mut backend = source.open(&namespaces, ReadScope { only_cluster: cluster, workloads: false }).await?;
+    let mut backend = source
+        .open(&namespaces, ReadScope { only_cluster: cluster, workloads: false, logs: with_logs })
+        .await?;
     if let Some(target) = &target
         && backend.namespace.is_none()
     {
@@ -41,6 +46,7 @@ pub async fn run(Arguments { target, namespaces, mut source }: Arguments) -> Res
     let request = SnapshotRequest {
         namespace: backend.namespace.as_deref().map(Into::into),
         cluster: cluster.map(Into::into),
+        with_logs,
     };
     let snapshot: Value = backend.get("snapshot", &request).await?.value;
     terminal::print_json(&serde_json::to_string_pretty(&snapshot)?)?;

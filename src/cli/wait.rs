@@ -43,6 +43,9 @@ pub struct Arguments {
     /// The format of the result. Progress goes to standard error
     #[arg(long, short, value_name = "FORMAT", default_value = "text")]
     output: Format,
+    /// Do not look for a reason in controllers' logs, as is otherwise done when reading from a kubeconfig
+    #[arg(long)]
+    no_logs: bool,
     #[command(flatten)]
     pub source: LiveArguments,
 }
@@ -57,7 +60,8 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
     }
     let deadline = Instant::now() + timeout;
     let namespaces = Namespaces { namespace: arguments.namespace.clone(), all_namespaces: false };
-    let scope = ReadScope { only_cluster: arguments.target.cluster(), workloads: false };
+    let scope =
+        ReadScope { only_cluster: arguments.target.cluster(), workloads: false, logs: !arguments.no_logs };
     let backend = arguments.source.open(&namespaces, scope).await?;
     let wait =
         Wait { backend: &backend, arguments: &arguments, deadline, progress: Progress::start(), last: None };

@@ -38,6 +38,9 @@ pub struct Arguments {
     /// Explain every blocker in full, however many are alike
     #[arg(long)]
     full: bool,
+    /// Do not look for a reason in controllers' logs, as is otherwise done when reading from a kubeconfig
+    #[arg(long)]
+    no_logs: bool,
     #[command(flatten)]
     pub source: SourceArguments,
 }
@@ -79,7 +82,7 @@ impl Overview {
 pub async fn run(mut arguments: Arguments) -> Result<ExitCode> {
     let target = arguments.source.reclaim_target(arguments.target.take())?;
     let only_cluster = target.as_ref().and_then(ObjectName::cluster);
-    let scope = ReadScope { only_cluster, workloads: true };
+    let scope = ReadScope { only_cluster, workloads: true, logs: !arguments.no_logs };
     let mut backend = arguments.source.open(&arguments.namespaces, scope).await?;
     match target {
         Some(target) => explain_one(&mut backend, &target, &arguments).await?,

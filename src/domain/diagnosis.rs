@@ -16,6 +16,7 @@ mod gate;
 mod health;
 mod last_resort;
 mod like_blockers;
+mod logs;
 mod machine_state;
 mod members;
 mod node_phase;
@@ -30,6 +31,6 @@ mod walk;
 mod workload_command;
 
 pub use self::{
-    absence::Absence, conditions::Conditions, context::Clock, members::members, node_phase::node_phase,
-    report::Report,
+    absence::Absence, conditions::Conditions, context::Clock, error_text::without_ids, members::members,
+    node_phase::node_phase, report::Report,
 };

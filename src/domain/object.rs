@@ -26,9 +26,9 @@ pub use self::{
     classify::{mentions, reads_like_failure, tone_in_table},
     detail::{CrdSpec, TopologyWorker, Webhook},
     ids::{
-        CLUSTER, CORE_GROUP, CRD, DEPLOYMENT, ENDPOINT_SLICE, EVENT, GroupKind, MACHINE, MACHINE_DEPLOYMENT,
-        MACHINE_POOL, MACHINE_SET, MUTATING_WEBHOOKS, NAMESPACE, ObjectRef, SECRET, VALIDATING_WEBHOOKS,
-        group_of, version_of,
+        CLUSTER, CORE_GROUP, CRD, DEPLOYMENT, ENDPOINT_SLICE, EVENT, GroupKind, LOG_ENTRY, MACHINE,
+        MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_SET, MUTATING_WEBHOOKS, NAMESPACE, ObjectRef, SECRET,
+        VALIDATING_WEBHOOKS, group_of, version_of,
     },
     kind_rules::{KindRules, Pattern, ProviderKnowledge},
     raw_condition::{ConditionStatus, RawCondition, Severity, Tone},
@@ -130,7 +130,7 @@ pub enum LinkRole {
     Kubeconfig,
     MachineDeployment,
     AddressPool,
-    /// What an Event is about.
+    /// What an Event or a log entry is about.
     Subject,
 }
 

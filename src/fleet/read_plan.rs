@@ -24,6 +24,8 @@ pub struct ReadLimits {
     pub shared: bool,
     /// Look up whether the Secrets that a diagnosis depends on exist.
     pub secrets: bool,
+    /// Read the log of a controller whose object gives no reason.
+    pub logs: bool,
     pub table: Arc<ProviderTable>,
 }
 
@@ -110,6 +112,7 @@ impl ReadLimits {
                 .any(|namespace| scopes.contains(&Scope::within(&want.kind, namespace)));
             let allowed = match Class::of(&want.kind) {
                 Class::Secret => self.secrets,
+                Class::LogEntry => self.logs,
                 Class::EndpointSlice | Class::Custom => true,
                 _ => want.kind == *EVENT && want.name.is_none(),
             };

@@ -36,7 +36,12 @@ pub struct SnapshotHeader {
 
 impl Fleet {
     /// One cluster, one namespace or everything, with the shared objects that they depend on.
-    pub fn snapshot(&self, namespace: Option<&Text>, cluster: Option<&Text>) -> Result<Value> {
+    pub fn snapshot(
+        &self,
+        namespace: Option<&Text>,
+        cluster: Option<&Text>,
+        with_logs: bool,
+    ) -> Result<Value> {
         let (view, index) = (self.view(), self.index());
         view.require_listed(&CLUSTER, namespace, cluster, false)?;
         let is_chosen = |id: &TreeId| {
@@ -69,6 +74,11 @@ impl Fleet {
             roots.extend(index.get(&NAMESPACE.named(None, id.namespace.clone())).map(|it| &**it));
         }
         let mut objects = with_dependencies(&index, roots);
+        if with_logs {
+            let entries: Vec<_> =
+                objects.iter().flat_map(|object| index.log_entries(&object.id)).map(Cow::Borrowed).collect();
+            objects.extend(entries);
+        }
         let mut coverage: BTreeMap<_, _> = index.coverages().clone().into_iter().collect();
         if let Some(namespace) = namespace {
             let named: BTreeSet<_> = objects
@@ -78,7 +88,7 @@ impl Fleet {
                 .collect();
             let matters = |scope: &Scope| match Class::of(&scope.kind) {
                 _ if scope.name.is_none() => view.concerns(scope, Some(namespace), &Visible::All),
-                Class::Deployment | Class::EndpointSlice => true,
+                Class::Deployment | Class::EndpointSlice | Class::LogEntry => true,
                 Class::Namespace => scope.name.as_ref() == Some(namespace),
                 _ => scope.namespace.as_ref() == Some(namespace) || named.contains(scope),
             };

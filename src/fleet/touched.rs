@@ -51,6 +51,10 @@ impl Touched {
                 self.everything();
             }
             Class::Namespace => _ = self.namespaces.insert(Some(object.id.name.clone())),
+            Class::LogEntry if let Some(log) = Scope::of_log_entry(object) => {
+                self.lookups.insert(log);
+            }
+            Class::LogEntry => self.everything(),
             Class::Event => {
                 let subject = object.link(LinkRole::Subject).and_then(|id| index.get(id));
                 if let Some(subject) = subject.filter(|subject| subject.class != Class::Event) {

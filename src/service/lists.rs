@@ -32,6 +32,9 @@ pub struct SnapshotRequest {
     /// Only this cluster. It needs a namespace.
     #[param(value_type = Option<String>)]
     pub cluster: Option<Text>,
+    /// Include the errors that were read from controllers' logs.
+    #[serde(default)]
+    pub with_logs: bool,
 }
 
 impl Session {
@@ -79,12 +82,15 @@ impl Session {
     }
 
     /// A snapshot includes objects that namespaces share, so it needs access to the whole fleet.
-    pub async fn snapshot(&self, SnapshotRequest { namespace, cluster }: SnapshotRequest) -> Result<Value> {
+    pub async fn snapshot(
+        &self,
+        SnapshotRequest { namespace, cluster, with_logs }: SnapshotRequest,
+    ) -> Result<Value> {
         if cluster.is_some() && namespace.is_none() {
             return Err(Code::BadRequest.because("give the cluster's namespace too"));
         }
         self.require(Permission::ListClusters(None)).await?;
         self.require(Permission::ListDeployments).await?;
-        self.service.fleet.snapshot(namespace.as_ref(), cluster.as_ref())
+        self.service.fleet.snapshot(namespace.as_ref(), cluster.as_ref(), with_logs)
     }
 }

@@ -1,6 +1,8 @@
 //! Objects from files, folders or standard input, as kubectl or `snapshot` wrote them.
 
 mod documents;
+mod folders;
+mod log_files;
 mod terminal_lines;
 
 use std::{
@@ -16,6 +18,7 @@ use documents::ParsedFile;
 use flate2::read::MultiGzDecoder;
 use futures::FutureExt;
 use jiff::{SignedDuration, Timestamp};
+use log_files::is_log;
 
 use super::Source;
 use crate::{
@@ -46,27 +49,47 @@ pub struct Dump {
     /// When the newest of the files was last modified. Standard input has no such time.
     modified: Option<Timestamp>,
     has_standard_input: bool,
+    /// When the last of its logs ends.
+    logged_until: Option<Timestamp>,
 }
 
 /// Diagnoses the files once. `-` is standard input.
 pub fn open(paths: &[PathBuf], decoder: &Decoder, options: Options) -> Result<Source> {
     let mut dump = Dump::default();
+    let mut logs = Vec::new();
     for path in paths {
-        dump.add_path(path, decoder)?;
+        if path.is_dir() {
+            logs.extend(dump.add_folder(path, decoder)?);
+        } else if is_log(path) {
+            logs.push(path.clone());
+        } else {
+            dump.add_file(path, decoder, |_| true)?;
+        }
+    }
+    // The objects come first, since they say which lines of a log matter.
+    for path in logs {
+        dump.add_log(&path, decoder).with_context(|| format!("cannot read {}", path.display()))?;
     }
     let fleet = dump.diagnose(options)?.fleet();
     Ok(Source { fleet, failure: std::future::pending().boxed() })
 }
 
 impl Dump {
-    fn add_path(&mut self, path: &Path, decoder: &Decoder) -> Result<()> {
-        if path.is_dir() {
-            return self.add_folder(path, decoder);
-        }
+    /// Adds the objects of a file, if `counts` accepts them.
+    fn add_file(
+        &mut self,
+        path: &Path,
+        decoder: &Decoder,
+        counts: impl Fn(&ParsedFile) -> bool,
+    ) -> Result<()> {
         let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
-        read(path)
-            .and_then(|bytes| self.add(&bytes, decoder))
+        let parsed = read(path)
+            .and_then(|bytes| parse(&bytes, decoder))
             .with_context(|| format!("cannot read {name}"))?;
+        if !counts(&parsed) {
+            return Ok(());
+        }
+        self.add_parsed(parsed);
         // A pipe, as from the shell's <(kubectl ...), is as fresh as standard input.
         match fs::metadata(path) {
             Ok(file) if file.is_file() && path != "-" => {
@@ -77,32 +100,14 @@ impl Dump {
         Ok(())
     }
 
-    /// A folder may hold other YAML and JSON too. A file that does not parse may hold the blocker, so that is an error.
-    fn add_folder(&mut self, folder: &Path, decoder: &Decoder) -> Result<()> {
-        let entries = fs::read_dir(folder).and_then(|entries| entries.collect::<io::Result<Vec<_>>>());
-        let mut entries = entries.with_context(|| format!("cannot read {}", folder.display()))?;
-        entries.sort_by_key(fs::DirEntry::path);
-        for entry in entries {
-            let name = entry.file_name().to_string_lossy().to_lowercase();
-            let is_manifest = [".yaml", ".yml", ".json"]
-                .iter()
-                .any(|ending| name.trim_end_matches(".gz").ends_with(ending));
-            if name.starts_with('.') || !(is_manifest || entry.file_type()?.is_dir()) {
-                continue;
-            }
-            match self.add_path(&entry.path(), decoder) {
-                Err(error) if error.is::<documents::NoObjects>() => {
-                    tracing::warn!("{error:#}; it is left out")
-                }
-                other => other?,
-            }
-        }
+    /// Adds one file's bytes.
+    pub fn add(&mut self, bytes: &[u8], decoder: &Decoder) -> Result<()> {
+        self.add_parsed(parse(bytes, decoder)?);
         Ok(())
     }
 
-    /// Adds one file's bytes. Of two copies of an object, the one with the newer times stays.
-    pub fn add(&mut self, bytes: &[u8], decoder: &Decoder) -> Result<()> {
-        let ParsedFile { objects, headers } = documents::parse(&encoding_rs::UTF_8.decode(bytes).0, decoder)?;
+    /// Of two copies of an object, the one with the newer times stays.
+    fn add_parsed(&mut self, ParsedFile { objects, headers }: ParsedFile) {
         for object in objects.into_iter().filter(|object| object.class != Class::Unrelated) {
             if headers.is_empty() {
                 self.listed.extend(listed_by(&object).filter(|scope| !self.listed.contains(scope)));
@@ -116,7 +121,6 @@ impl Dump {
             }
         }
         self.headers.extend(headers);
-        Ok(())
     }
 
     /// An engine that has taken in the dump, and whose time stands still.
@@ -142,6 +146,7 @@ impl Dump {
     /// writing times, so every silent stall would look young.
     fn guess_time(&self) -> Timestamp {
         let (time, origin) = match self.modified {
+            _ if let Some(end) = self.logged_until => (end, "when its logs end"),
             Some(modified) if !self.has_standard_input => (modified, "when it was last modified"),
             _ => (Timestamp::now(), "the present"),
         };
@@ -176,6 +181,18 @@ fn listed_by(object: &Object) -> Option<Scope> {
     }
 }
 
+fn parse(bytes: &[u8], decoder: &Decoder) -> Result<ParsedFile> {
+    documents::parse(&encoding_rs::UTF_8.decode(bytes).0, decoder)
+}
+
+fn unpacked(path: &Path, file: File) -> Box<dyn Read> {
+    if path.extension().is_some_and(|extension| extension == "gz") {
+        Box::new(MultiGzDecoder::new(file))
+    } else {
+        Box::new(file)
+    }
+}
+
 fn read(path: &Path) -> Result<Vec<u8>> {
     let too_large = || {
         format!(
@@ -188,11 +205,7 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     } else {
         let file = File::open(path)?;
         ensure!(file.metadata()?.len() <= MAX_FILE_BYTES, too_large());
-        if path.extension().is_some_and(|extension| extension == "gz") {
-            Box::new(MultiGzDecoder::new(file))
-        } else {
-            Box::new(file)
-        }
+        unpacked(path, file)
     };
     let mut bytes = Vec::new();
     reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;

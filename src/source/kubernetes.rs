@@ -5,6 +5,7 @@ mod connect;
 mod discovery;
 mod failure;
 mod heartbeat;
+mod logs;
 mod lookups;
 mod watch;
 mod watch_client;
@@ -24,7 +25,7 @@ use tokio::{
 use super::Source;
 use crate::{
     domain::{
-        object::{CRD, Text, decode::Decoder},
+        object::{CRD, LOG_ENTRY, Text, decode::Decoder},
         store::Scope,
     },
     fleet::{Change, Engine, Fleet, PlannedRead, ReadLimits, ReadPlan, Settings},
@@ -47,6 +48,8 @@ pub struct Options {
     pub only_cluster: Option<Text>,
     /// Look into the workload cluster for each drain, volume wait and Node that has not joined.
     pub inspect_workloads: bool,
+    /// The first answers wait for the logs that they need, up to a deadline. A service's never do.
+    pub awaits_logs: bool,
 }
 
 /// What every reading task shares.
@@ -122,6 +125,9 @@ impl LiveSource {
     }
 
     async fn read(self: Arc<Self>, scope: Scope, planned: PlannedRead) {
+        if scope.kind == *LOG_ENTRY {
+            return self.poll_log(scope).await;
+        }
         if scope.name.is_some() {
             return self.poll(scope, planned.resource).await;
         }

@@ -95,7 +95,7 @@ fn a_snapshot_gives_the_same_answers_and_holds_no_token() {
         .map(|((it, objects), name)| (name, objects, Some(it.now)));
     for (name, objects, now) in recorded.chain(written) {
         let fleet = diagnose(&objects, now).fleet();
-        let snapshot = fleet.snapshot(None, None).unwrap().to_string();
+        let snapshot = fleet.snapshot(None, None, false).unwrap().to_string();
         assert!(!snapshot.contains(support::PLANTED_TOKEN), "{name}");
         let mut dump = Dump::default();
         dump.add(snapshot.as_bytes(), &Decoder::default()).unwrap();

@@ -40,10 +40,11 @@ async fn start(fault: impl Fn(&str) -> Option<Fault> + Send + 'static) -> Source
     connection.client = kube::Client::new(service, "");
     let namespaces = vec![recording.namespace().into()];
     let options = kubernetes::Options {
-        limits: ReadLimits { namespaces, shared: false, secrets: false, table: ProviderTable::built_in() },
+        limits: ReadLimits { namespaces, shared: false, secrets: false, logs: false, table: ProviderTable::built_in() },
         kinds: kubernetes::Kinds::FromDiscovery,
         only_cluster: None,
         inspect_workloads: false,
+        awaits_logs: false,
     };
     let source = kubernetes::start(connection, options, Settings::default()).unwrap();
     eventually("the source to be ready", async || source.fleet.ready().await).await;

@@ -45,6 +45,7 @@ pub struct SourceArguments {
 pub struct ReadScope<'a> {
     pub only_cluster: Option<&'a str>,
     pub workloads: bool,
+    pub logs: bool,
 }
 
 impl LiveArguments {
@@ -72,6 +73,7 @@ impl LiveArguments {
             stuck_after: self.diagnosis.settings().stuck_after,
             only_cluster: scope.only_cluster.map(Into::into),
             inspect_workloads: scope.workloads,
+            read_logs: scope.logs,
             namespace: namespace.as_deref().map(Into::into),
         };
         Ok(Backend { transport: Transport::Local(direct.start().await?), namespace, flags: self.flags() })
@@ -138,6 +140,7 @@ impl SourceArguments {
 }
 
 fn is_manifest(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|ending| ["yaml", "yml", "json", "gz"].iter().any(|it| ending.eq_ignore_ascii_case(it)))
+    path.extension().is_some_and(|ending| {
+        ["yaml", "yml", "json", "gz", "log"].iter().any(|it| ending.eq_ignore_ascii_case(it))
+    })
 }

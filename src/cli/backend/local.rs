@@ -37,6 +37,7 @@ pub struct DirectSource {
     pub stuck_after: SignedDuration,
     pub only_cluster: Option<Text>,
     pub inspect_workloads: bool,
+    pub read_logs: bool,
     pub namespace: Option<Text>,
 }
 
@@ -44,8 +45,15 @@ impl DirectSource {
     pub async fn start(self) -> Result<LocalFleet> {
         let namespaces = self.namespace.iter().cloned().collect();
         let options = kubernetes::Options {
-            limits: ReadLimits { namespaces, shared: true, secrets: true, table: self.table.clone() },
+            limits: ReadLimits {
+                namespaces,
+                shared: true,
+                secrets: true,
+                logs: self.read_logs,
+                table: self.table.clone(),
+            },
             kinds: kubernetes::Kinds::FromDiscovery,
+            awaits_logs: true,
             only_cluster: self.only_cluster.clone(),
             inspect_workloads: self.inspect_workloads,
         };

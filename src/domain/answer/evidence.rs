@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::domain::object::{Object, ObjectRef, RawCondition};
+use crate::domain::object::{Object, ObjectRef, RawCondition, facts};
 
 /// One thing that we saw in the API.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
@@ -15,7 +15,7 @@ pub struct Evidence {
     pub source: EvidenceSource,
     /// The object that shows it.
     pub object: ObjectRef,
-    /// The condition's type, the Event's reason, the field's path, or the finalizer or annotation.
+    /// The condition's type, the Event's reason, the Pod or file of a log, the field's path, or the finalizer or annotation.
     pub name: String,
     /// What it says.
     pub detail: String,
@@ -31,6 +31,8 @@ pub enum EvidenceSource {
     Condition,
     /// A Kubernetes Event.
     Event,
+    /// A controller's log, or the state of its Pod.
+    Log,
     /// A field of the metadata, spec or status.
     Field,
     /// An entry of metadata.finalizers.
@@ -60,6 +62,16 @@ impl Evidence {
     pub fn event(object: &Object, event: &Object) -> Self {
         let (reason, message) = event.event_words();
         Self { time: event.event_time(), ..Self::new(EvidenceSource::Event, &object.id, reason, message) }
+    }
+
+    pub fn log(object: &Object, entry: &Object) -> Self {
+        let (_, message) = entry.event_words();
+        let detail = match entry.parsed::<u32>(facts::EVENT_COUNT) {
+            Some(times) if times > 1 => format!("{message} ({times} times)"),
+            _ => message.into(),
+        };
+        let origin = entry.fact(facts::LOG_ORIGIN).map_or("", |origin| origin);
+        Self { time: entry.event_time(), ..Self::new(EvidenceSource::Log, &object.id, origin, detail) }
     }
 
     pub fn field(object: &Object, path: &str, detail: impl Into<String>) -> Self {

@@ -49,6 +49,12 @@ pub fn findings(subject: Subject) -> Vec<Finding> {
     findings.extend(missing_reference::find(subject));
     findings.extend(rules.into_iter().filter_map(|rule| rule(subject)));
     findings.retain_mut(|finding| is_due(subject, finding));
+    if findings.iter().all(|finding| finding.is_vague)
+        && let Some(logged) = provider_error::in_log(subject, !findings.is_empty())
+    {
+        findings = vec![logged];
+        findings.retain_mut(|finding| is_due(subject, finding));
+    }
     findings.sort_by_key(|finding| finding.cause);
     findings
 }

@@ -185,6 +185,10 @@ impl<'a> DiagnosisContext<'a> {
         self.follow_ups.borrow_mut().wants.insert(scope);
     }
 
+    pub fn has_asked_for(&self, scope: &Scope) -> bool {
+        self.follow_ups.borrow().wants.contains(scope)
+    }
+
     pub fn into_follow_ups(self) -> FollowUps {
         FollowUps { next_change: self.next_change.get(), ..self.follow_ups.into_inner() }
     }

@@ -20,6 +20,8 @@ pub struct Finding {
     pub stuck_after: Delay,
     /// The object reports it as an error, which may be one that it repeats from a child.
     pub is_reported_error: bool,
+    /// It is an error with no details, such as one that only points to the log.
+    pub is_vague: bool,
     /// The blocker, if that is not the subject: a paused or unreachable Cluster stands for all its members.
     pub holder: Option<ObjectRef>,
     /// The start of its phase, where the object records one.
@@ -42,6 +44,7 @@ impl Finding {
             basis: Basis::Observed,
             stuck_after: Delay::ByAge,
             is_reported_error: false,
+            is_vague: false,
             holder: None,
             since: None,
             culprit: None,

@@ -63,7 +63,7 @@ pub fn reconciliation(
         blockers.iter().filter_map(|blocker| blocker.path.last().cloned()).collect();
     for at in walk.awaited_deletions() {
         let Some(deletion) = by_target.get(&context.object(at).id) else { continue };
-        let message = format!("is being deleted, at the step {}", deletion.phase.in_words());
+        let message = format!("deleting, at the step {}", deletion.phase.in_words());
         waiting_on.push(Gate { object: deletion.target.clone(), message, since: deletion.since });
         for blocker in deletion
             .blockers

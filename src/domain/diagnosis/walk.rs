@@ -219,7 +219,9 @@ impl<'s, 'a> Walk<'s, 'a> {
         };
         finding.evidence.extend(further.iter().map(as_evidence));
         finding.add_evidence(self.context.background(at).into_iter().chain(unchecked_credentials(subject)));
-        finding.into_blocker(self.context, at, self.path(at), subject.since().unwrap_or(self.since))
+        let since = subject.since().unwrap_or(self.since);
+        finding.add_evidence(self.context.log_evidence(subject.object, since));
+        finding.into_blocker(self.context, at, self.path(at), since)
     }
 
     /// The blocker for a finding on the object at `at` that blames another: its Cluster, or the ClusterClass.

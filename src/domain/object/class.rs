@@ -1,6 +1,6 @@
 //! The kinds whose behaviour is written in code.
 
-use super::ids::{CORE_GROUP, GroupKind};
+use super::ids::{CORE_GROUP, GroupKind, LOG_ENTRY};
 
 /// The kinds whose behaviour is written in code. All others are told apart by their place in the tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,6 +20,8 @@ pub enum Class {
     Deployment,
     EndpointSlice,
     Event,
+    /// An error from a controller's log. It is kept like an Event, as a record about another object.
+    LogEntry,
     Namespace,
     Secret,
     Webhooks,
@@ -53,6 +55,7 @@ impl Class {
             ("admissionregistration.k8s.io", kind) if kind.ends_with("WebhookConfiguration") => {
                 Self::Webhooks
             }
+            _ if *kind == *LOG_ENTRY => Self::LogEntry,
             _ if kind.is_built_in() => Self::Unrelated,
             _ => Self::Custom,
         }

@@ -75,6 +75,12 @@ pub const EVENT_TIME: Fact =
 pub const EVENT_COUNT: Fact = &["series.count", "count", "deprecatedCount"];
 pub const EVENT_SUBJECT_UID: Fact = &["involvedObject.uid", "regarding.uid"];
 
+/// A log entry also has an Event's message, time and count.
+pub const LOG_FIRST_TIME: Fact = &["firstTimestamp"];
+pub const LOG_PREVIOUS_TIME: Fact = &["previousTimestamp"];
+/// The Pod, or the file.
+pub const LOG_ORIGIN: Fact = &["origin"];
+
 pub fn kept_for(class: Class) -> &'static [Fact] {
     match class {
         Class::Cluster => &[
@@ -148,6 +154,9 @@ pub fn kept_for(class: Class) -> &'static [Fact] {
             UP_TO_DATE_REPLICAS,
         ],
         Class::MachineHealthCheck => &[CLUSTER_NAME],
+        Class::LogEntry => {
+            &[EVENT_MESSAGE, EVENT_TIME, EVENT_COUNT, LOG_FIRST_TIME, LOG_PREVIOUS_TIME, LOG_ORIGIN]
+        }
         Class::Installation => &[PROVIDER_NAME, PROVIDER_TYPE, WANTED_VERSION, INSTALLED_VERSION],
         Class::Deployment => &[WANTED_REPLICAS, AVAILABLE_REPLICAS],
         Class::Event => {

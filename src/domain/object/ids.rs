@@ -10,6 +10,9 @@ use super::text::Text;
 
 pub const CORE_GROUP: &str = "cluster.x-k8s.io";
 
+/// For the records that we make ourselves. With no dot in it, no CRD can have this group.
+const OWN_GROUP: &str = "capi-status";
+
 /// A kind, whatever its version. Kind names repeat across groups.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct GroupKind {
@@ -131,6 +134,7 @@ kinds! {
     DEPLOYMENT = "apps", "Deployment";
     ENDPOINT_SLICE = "discovery.k8s.io", "EndpointSlice";
     EVENT = "", "Event";
+    LOG_ENTRY = OWN_GROUP, "LogEntry";
     MUTATING_WEBHOOKS = "admissionregistration.k8s.io", "MutatingWebhookConfiguration";
     NAMESPACE = "", "Namespace";
     SECRET = "", "Secret";

@@ -6,6 +6,8 @@ pub const DEPLOYMENT_NAME: &str = "cluster.x-k8s.io/deployment-name";
 pub const TOPOLOGY_DEPLOYMENT_NAME: &str = "topology.cluster.x-k8s.io/deployment-name";
 pub const TOPOLOGY_OWNED: &str = "topology.cluster.x-k8s.io/owned";
 pub const TOPOLOGY_POOL_NAME: &str = "topology.cluster.x-k8s.io/pool-name";
+/// Our own: the Deployment from whose log an entry was read.
+pub const LOG_DEPLOYMENT: &str = "capi-status/deployment";
 pub const PROVIDER: &str = "cluster.x-k8s.io/provider";
 pub const SERVICE_NAME: &str = "kubernetes.io/service-name";
 pub const WATCH_FILTER: &str = "cluster.x-k8s.io/watch-filter";

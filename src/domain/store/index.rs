@@ -148,6 +148,14 @@ impl Index {
         events
     }
 
+    /// What logs say about an object, in no particular order.
+    pub fn log_entries<'a>(&'a self, id: &ObjectRef) -> impl Iterator<Item = &'a Object> + use<'a> {
+        self.related(Relation::RefersTo, id)
+            .iter()
+            .map(|entry| &**entry)
+            .filter(|entry| entry.class == Class::LogEntry)
+    }
+
     /// The tree that an object is shown in: the one that it names, else the first that has it.
     pub fn tree_of(&self, object: &Object) -> Option<TreeId> {
         let named = object.id.namespace.clone().zip(object.cluster.clone());

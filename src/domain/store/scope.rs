@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::object::{Class, GroupKind, Object, ObjectRef, Text, keys};
+use crate::domain::object::{Class, GroupKind, LOG_ENTRY, Object, ObjectRef, Text, keys};
 
 /// The objects that one watch or look-up reads.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -11,7 +11,7 @@ pub struct Scope {
     pub kind: GroupKind,
     /// `None` for all namespaces.
     pub namespace: Option<Text>,
-    /// `None` for all names. For EndpointSlices, the name of their Service.
+    /// `None` for all names. For EndpointSlices, the name of their Service, and for log entries that of their Deployment.
     pub name: Option<Text>,
 }
 
@@ -28,9 +28,21 @@ impl Scope {
         Self { kind: id.group_kind(), namespace: id.namespace.clone(), name: Some(id.name.clone()) }
     }
 
+    /// The log of a controller's Deployment.
+    pub fn log_of(deployment: &ObjectRef) -> Self {
+        Self { kind: LOG_ENTRY.clone(), ..Self::only(deployment) }
+    }
+
+    /// The log that an entry was read from. `None` for one from a log file.
+    pub fn of_log_entry(entry: &Object) -> Option<Self> {
+        let name = entry.labels.get(keys::LOG_DEPLOYMENT)?.clone();
+        Some(Self { name: Some(name), ..Self::only(&entry.id) })
+    }
+
     pub fn contains(&self, object: &Object) -> bool {
         let name = match object.class {
             Class::EndpointSlice => object.labels.get(keys::SERVICE_NAME),
+            Class::LogEntry => object.labels.get(keys::LOG_DEPLOYMENT),
             _ => Some(&object.id.name),
         };
         object.id.is(&self.kind)

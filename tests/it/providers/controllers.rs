@@ -86,10 +86,10 @@ fn a_snapshot_keeps_what_points_to_the_provider() {
         let case =
             case.with_all([deployment("providers", "capa", 0, &[]), deployment("a-system", "decoy", 1, &[])]);
         let fleet = diagnose(&case.objects, Some(case.now)).fleet();
-        let snapshot = fleet.snapshot(None, None).unwrap();
+        let snapshot = fleet.snapshot(None, None, false).unwrap();
         let objects = snapshot["items"].as_array().unwrap().clone();
         assert_eq!(Case { objects, ..case }.blockers(), DOWN);
-        assert!(!fleet.snapshot(Some(&"team".into()), None).unwrap().to_string().contains("decoy"));
+        assert!(!fleet.snapshot(Some(&"team".into()), None, false).unwrap().to_string().contains("decoy"));
     }
 }
 

@@ -69,7 +69,10 @@ pub fn find(subject: Subject) -> Option<Finding> {
                 .gate()
                 .map(|gate| gate.since)
                 .map(|since| deployment.newest_time().map_or(since, |time| time.max(since))),
-            evidence: deployment_evidence(deployment),
+            evidence: deployment_evidence(deployment)
+                .into_iter()
+                .chain(why_down(subject, deployment))
+                .collect(),
             remedies: revive(deployment),
             ..Finding::new(
                 Cause::ControllerUnavailable,
@@ -100,6 +103,11 @@ pub fn find(subject: Subject) -> Option<Finding> {
         }
     };
     Some(Finding { provider: Some(provider.into()), ..finding })
+}
+
+/// A mere risk reads no log, since every cluster in the fleet has it.
+fn why_down(subject: Subject, deployment: &Object) -> Vec<Evidence> {
+    if subject.is_later() { Vec::new() } else { subject.context.why_down(deployment) }
 }
 
 fn externally_managed(subject: Subject) -> Finding {

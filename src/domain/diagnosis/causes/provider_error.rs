@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use crate::domain::{
-    answer::{Basis, Cause, Remedy, command, kubectl},
+    answer::{Basis, Cause, Evidence, Remedy, command, kubectl, one_line},
     diagnosis::{
         delay::Delay,
         error_text::{cause_of_error, without_ids},
@@ -13,7 +13,7 @@ use crate::domain::{
         subject::{Stage, Subject},
     },
     object::{Class, LinkRole, Object, RawCondition, facts, mentions, reads_like_failure},
-    store::Role,
+    store::{Role, Scope},
 };
 
 const DELETION_WORDS: [&str; 4] = ["delet", "terminat", "destroy", "deprovision"];
@@ -57,6 +57,35 @@ pub fn find(subject: Subject) -> Option<Finding> {
         _ => None,
     };
     Some(finding(subject, failure?))
+}
+
+/// For an object that gives no reason, or only points to the log: the error that its controller keeps logging.
+/// `is_pointed_to` spares the wait before the log is read.
+pub fn in_log(subject: Subject, is_pointed_to: bool) -> Option<Finding> {
+    let (context, object, since) = (subject.context, subject.object, subject.since()?);
+    // At the other gates, an object waits for something outside its controller.
+    let is_at_work = subject.gate().is_none_or(|gate| match gate.kind {
+        GateKind::Controller | GateKind::Provider => gate.waits.is_empty(),
+        kind => kind == GateKind::CreateMachine,
+    });
+    let is_due = || is_pointed_to || context.has_lasted(subject.at, since, Delay::Brief);
+    if !subject.needs_controller_now() || !is_at_work || !is_due() {
+        return None;
+    }
+    if let Some(deployment) = context.log_source(object) {
+        context.want(Scope::log_of(&deployment.id));
+    }
+    let entry = *context.logged_errors(object, since).first()?;
+    let text = one_line(entry.event_words().1);
+    Some(finding(
+        subject,
+        ReportedFailure {
+            reason: "ReconcilerError".into(),
+            text,
+            is_telling: true,
+            evidence: Evidence::log(object, entry),
+        },
+    ))
 }
 
 /// For an overdue object that reports nothing about this wait: an older error of its own, or one on the
@@ -120,6 +149,7 @@ fn finding(subject: Subject, failure: ReportedFailure) -> Finding {
     });
     Finding {
         is_reported_error: true,
+        is_vague: !failure.is_telling,
         culprit: Some(without_ids(
             &failure.text,
             &[Some(&subject.object.id.name), tree_id.cluster.as_deref()],

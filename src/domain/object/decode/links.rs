@@ -30,6 +30,7 @@ fn contract_references(class: Class) -> &'static [(&'static str, LinkRole)] {
             ("spec.template.spec.bootstrap.configRef", LinkRole::Bootstrap),
         ],
         Class::IpAddressClaim => &[("spec.poolRef", LinkRole::AddressPool)],
+        Class::LogEntry => &[("regarding", LinkRole::Subject)],
         Class::Event => &[("involvedObject", LinkRole::Subject), ("regarding", LinkRole::Subject)],
         _ => &[],
     }
@@ -61,8 +62,10 @@ impl ManifestReader<'_> {
                 self.fields.note(path, "a reference with a kind and a name");
                 return None;
             };
-            // Admission keeps these references inside the referrer's namespace.
-            let target = ObjectRef { namespace: object.id.namespace.clone(), ..target };
+            // Admission keeps these references inside the referrer's namespace. Only a log tells of others.
+            let namespace =
+                if self.class == Class::LogEntry { &target.namespace } else { &object.id.namespace };
+            let target = ObjectRef { namespace: namespace.clone(), ..target };
             Some(Link { role, target, at: Some(path.into()) })
         });
         let templates = template_references(object).iter().filter_map(|&path| {
