@@ -1,4 +1,4 @@
-//! Tells Cluster API users what a deletion is waiting for, why, and what to do about it.
+//! Tells Cluster API users what a change or a deletion is waiting for, why, and what to do about it.
 //!
 //! Data flows one way, and imports point only to the left: `domain ← fleet ← source, service ← api ← cli`.
 

@@ -26,6 +26,10 @@ pub async fn steady_memory(process: &Process) -> u64 {
 pub async fn peak_memory(process: &Process, work: impl Future<Output = ()>) -> u64 {
     fs::write(format!("/proc/{}/clear_refs", process.pid()), "5").expect("reset the peak");
     work.await;
+    peak_since_start(process)
+}
+
+pub fn peak_since_start(process: &Process) -> u64 {
     proc_bytes(&format!("{}/status", process.pid()), "VmHWM")
 }
 

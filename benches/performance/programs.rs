@@ -74,6 +74,13 @@ impl Programs {
         self.program(Cli::new([""; 0]).command, line, mentions)
     }
 
+    /// Counts the reconcile errors in a log.
+    pub fn grep(&self, log: &str) -> Program {
+        let mut grep = self.program(isolated("grep"), "-c", Vec::new());
+        grep.command.args(["Reconciler error", log]);
+        grep
+    }
+
     /// Gets one Cluster, with discovery already cached.
     pub fn kubectl_get(&self, Cluster { namespace, name, .. }: &Cluster) -> Program {
         let line = format!("get clusters.cluster.x-k8s.io {name} -n {namespace}");

@@ -4,6 +4,7 @@ mod churn;
 mod commands;
 mod delivery;
 mod idle;
+mod logs;
 mod memory;
 mod queries;
 mod rates;
@@ -41,6 +42,8 @@ pub enum Rows {
     Teardown,
     /// The memory of an idle subscription
     Idle,
+    /// Reading a controller's log of 200 MB
+    Logs,
     /// Every other query, stream and command
     Features,
 }
@@ -72,6 +75,7 @@ impl Rows {
             }
             Self::Teardown => teardown::measure(stand, report).await,
             Self::Idle => idle::measure(stand, report).await,
+            Self::Logs => logs::measure(stand, report).await,
             Self::Features => {
                 let (_service, guarded) = stand.guarded().await;
                 queries::measure(stand, &guarded, report).await;

@@ -146,6 +146,18 @@ async fn rbac_only_reads_and_its_groups_are_the_tables() {
 }
 
 #[tokio::test]
+async fn logs_are_readable_only_in_the_named_namespaces() {
+    for (settings, namespaces) in [("replicas=2", &[][..]), ("readLogsIn={a,b}", &["a", "b"])] {
+        let objects = render(&["--set", settings]).await;
+        let granting = of_kind(&objects, "Role").filter(|role| role["rules"].to_string().contains("pods"));
+        let granted: Vec<_> = granting.map(|role| text(role, "/metadata/namespace")).collect();
+        assert_eq!(granted, namespaces, "{settings}");
+        let has_flag = of_kind(&objects, "Deployment").any(|it| it.to_string().contains("--read-logs"));
+        assert_eq!(has_flag, !namespaces.is_empty());
+    }
+}
+
+#[tokio::test]
 async fn secrets_are_readable_only_where_an_option_needs_them() {
     // The empty namespace stands for all.
     for (settings, namespaces) in [

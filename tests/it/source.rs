@@ -40,7 +40,13 @@ async fn start(fault: impl Fn(&str) -> Option<Fault> + Send + 'static) -> Source
     connection.client = kube::Client::new(service, "");
     let namespaces = vec![recording.namespace().into()];
     let options = kubernetes::Options {
-        limits: ReadLimits { namespaces, shared: false, secrets: false, logs: false, table: ProviderTable::built_in() },
+        limits: ReadLimits {
+            namespaces,
+            shared: false,
+            secrets: false,
+            logs: false,
+            table: ProviderTable::built_in(),
+        },
         kinds: kubernetes::Kinds::FromDiscovery,
         only_cluster: None,
         inspect_workloads: false,

@@ -1,16 +1,8 @@
 //! `--inspect-workloads`, with a second API server as the workload cluster.
 
-use std::sync::Arc;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
-use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
 use serde_json::{Value, json};
-use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
-    net::TcpListener,
-    sync::{Mutex, MutexGuard, OnceCell},
-};
-use tokio_util::task::AbortOnDropHandle;
+use tokio::sync::{Mutex, MutexGuard, OnceCell};
 
 use crate::support::*;
 
@@ -278,30 +270,10 @@ async fn tells_a_node_that_never_came_from_one_without_its_provider_id() {
 }
 
 /// An HTTPS server that gives one answer to everything, and a kubeconfig for it.
-async fn answering(head: String, body: Vec<u8>) -> (Value, AbortOnDropHandle<()>) {
-    let tls = Certificate::generate();
-    let chain = vec![CertificateDer::from_pem_slice(tls.certificate.as_bytes()).unwrap()];
-    #[expect(deprecated, reason = "the service's own provider")]
-    let config = rustls::ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
-        .with_safe_default_protocol_versions()
-        .and_then(|it| {
-            it.with_no_client_auth()
-                .with_single_cert(chain, PrivateKeyDer::from_pem_slice(tls.key.as_bytes()).unwrap())
-        });
-    let acceptor = tokio_rustls::TlsAcceptor::from(Arc::new(config.unwrap()));
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let url = format!("https://{}", listener.local_addr().unwrap());
-    let head = format!("HTTP/1.1 {head}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n", body.len());
-    let answer = [head.into_bytes(), body].concat();
-    let serve = tokio::spawn(async move {
-        loop {
-            let Ok(mut stream) = acceptor.accept(listener.accept().await.unwrap().0).await else { continue };
-            let _ = stream.read(&mut [0; 4096]).await;
-            let _ = stream.write_all(&answer).await;
-            let _ = stream.shutdown().await;
-        }
-    });
-    (kubeconfig(&url, &tls.authority, json!({"token": PLANTED_TOKEN})), AbortOnDropHandle::new(serve))
+async fn answering(head: String, body: Vec<u8>) -> (Value, HttpsServer) {
+    let server = HttpsServer::start(move |_| Some((head.clone(), body.clone()))).await;
+    let url = format!("https://127.0.0.1:{}", server.port);
+    (kubeconfig(&url, &server.authority, json!({"token": PLANTED_TOKEN})), server)
 }
 
 #[tokio::test]
@@ -402,7 +374,7 @@ async fn says_why_it_cannot_look_and_obeys_nothing_else_in_a_kubeconfig() {
 
 #[tokio::test]
 async fn a_silent_cluster_delays_no_answer() {
-    let silent = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let silent = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("https://{}", silent.local_addr().unwrap());
     let kubeconfig = kubeconfig(&url, &Certificate::generate().authority, json!({"token": "t"}));
     let scene = Scene::new(DRAIN, "workload-silent", &kubeconfig).await;

@@ -131,6 +131,11 @@ impl Recording {
         &ALL
     }
 
+    /// The deletion whose cause is only in a controller's log.
+    pub fn only_in_logs() -> Self {
+        Self::open(&Path::new(FOLDER).join("only-in-logs/policy-denies-deletion"))
+    }
+
     fn in_folder(folder: &Path) -> Vec<Self> {
         let paths = fs::read_dir(folder)
             .expect("list the recordings")
@@ -173,6 +178,11 @@ impl Recording {
     /// The snapshot as `kubectl get -o yaml` wrote it, for `--from-file`. [`Self::moved_to`] does not change it.
     pub fn snapshot_yaml(&self) -> String {
         gunzip(&self.file("snapshot.yaml.gz"))
+    }
+
+    /// What the core controller logged.
+    pub fn core_log(&self) -> String {
+        gunzip(&self.file("logs/capi-controller-manager.log.gz"))
     }
 
     /// The snapshot's objects, CRDs first.

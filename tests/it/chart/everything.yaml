@@ -4,6 +4,7 @@ namespaces: [paused-cluster, paused-machine]
 namespacedOnly: true
 credentialChecks: true
 inspectWorkloads: true
+readLogsIn: [capi-system]
 stuckAfter: 1h30m
 providers:
   - name: acme

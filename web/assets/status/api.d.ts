@@ -26,7 +26,8 @@ export type Cause =
 export type ClusterStatus = "STUCK" | "PROBLEM" | "UNKNOWN" | "WAITING" | "DELETING" | "BUSY" | "FINE";
 export type ConditionStatus = "TRUE" | "FALSE" | "UNKNOWN";
 export type DeletionState = "PROGRESSING" | "WAITING" | "STUCK" | "UNKNOWN";
-export type EvidenceSource = "CONDITION" | "EVENT" | "FIELD" | "FINALIZER" | "ANNOTATION" | "LOOKUP" | "FINDING";
+export type EvidenceSource =
+  "CONDITION" | "EVENT" | "LOG" | "FIELD" | "FINALIZER" | "ANNOTATION" | "LOOKUP" | "FINDING";
 export type Installer = "TURTLES" | "OPERATOR" | "CLUSTERCTL" | "MANIFESTS";
 export type OperationType = "PROVISIONING" | "UPGRADE" | "ROLLOUT" | "REMEDIATION" | "SCALING";
 export type Phase =
