@@ -190,6 +190,7 @@ impl Arguments {
                     .filter(|namespace| !namespace.is_empty())
                     .map(|namespace| Text::from(namespace.trim()));
                 let limits = ReadLimits {
+                    only_cluster: None,
                     namespaces: namespaces.collect(),
                     shared: !self.namespaced_only,
                     secrets: !self.no_credential_checks,
@@ -206,7 +207,6 @@ impl Arguments {
                     kubernetes::Options {
                         limits,
                         kinds,
-                        only_cluster: None,
                         awaits_logs: false,
                         inspect_workloads: self.inspect_workloads,
                     },

@@ -346,7 +346,8 @@ impl Engine {
             believes: &|absence| believed_at(absence) <= now,
         };
         let (report, follow_ups) = Report::new(index, id, clock).unzip();
-        let follow_ups = follow_ups.unwrap_or_default();
+        let is_neighbour = self.settings.limits.as_ref().is_some_and(|limits| limits.is_neighbour(id));
+        let follow_ups = follow_ups.filter(|_| !is_neighbour).unwrap_or_default();
 
         let absences: BTreeMap<_, _> =
             follow_ups.absences.iter().map(|absence| (absence.clone(), believed_at(absence))).collect();

@@ -12,7 +12,7 @@ use crate::domain::{
         CRD, Class, DEPLOYMENT, EVENT, GroupKind, MUTATING_WEBHOOKS, NAMESPACE, Text, VALIDATING_WEBHOOKS,
     },
     providers::ProviderTable,
-    store::{Catalog, Scope},
+    store::{Catalog, Scope, TreeId},
 };
 
 /// What a live source may read.
@@ -20,6 +20,8 @@ use crate::domain::{
 pub struct ReadLimits {
     /// Where clusters are; empty for all namespaces.
     pub namespaces: Vec<Text>,
+    /// Only this Cluster will be asked about, so the bulk of its neighbours need not be read.
+    pub only_cluster: Option<Text>,
     /// Also read what lies outside them: controllers, webhooks, identities and ClusterClasses.
     pub shared: bool,
     /// Look up whether the Secrets that a diagnosis depends on exist.
@@ -71,6 +73,11 @@ impl ReadLimits {
     /// Whether we watch a custom kind even if nothing refers to it.
     pub fn always_reads(&self, kind: &GroupKind) -> bool {
         kind.is_cluster_api() || Class::of(kind) == Class::Installation || self.table.knows(kind)
+    }
+
+    /// A neighbour is seen without its Machines, so what its diagnosis misses or wants read means nothing.
+    pub(super) fn is_neighbour(&self, id: &TreeId) -> bool {
+        self.only_cluster.as_ref().zip(id.cluster.as_ref()).is_some_and(|(asked, other)| asked != other)
     }
 
     fn covers(&self, namespace: Option<&Text>) -> bool {

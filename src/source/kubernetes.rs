@@ -25,7 +25,7 @@ use tokio::{
 use super::Source;
 use crate::{
     domain::{
-        object::{CRD, LOG_ENTRY, Text, decode::Decoder},
+        object::{CRD, LOG_ENTRY, decode::Decoder},
         store::Scope,
     },
     fleet::{Change, Engine, Fleet, PlannedRead, ReadLimits, ReadPlan, Settings},
@@ -44,8 +44,6 @@ pub enum Kinds {
 pub struct Options {
     pub limits: ReadLimits,
     pub kinds: Kinds,
-    /// Only this Cluster will be asked about, so the bulk of its neighbours need not be read.
-    pub only_cluster: Option<Text>,
     /// Look into the workload cluster for each drain, volume wait and Node that has not joined.
     pub inspect_workloads: bool,
     /// The first answers wait for the logs that they need, up to a deadline. A service's never do.

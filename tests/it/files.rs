@@ -112,6 +112,17 @@ fn a_file_past_the_limit_is_refused_unread() {
 }
 
 #[test]
+fn aliases_past_the_limit_are_refused_and_a_fault_has_one_place() {
+    let error = |yaml: &str| {
+        files::Dump::default().add(yaml.as_bytes(), &Decoder::default()).unwrap_err().to_string()
+    };
+    let bomb =
+        format!("a: &a {}\nb: &b [{}]\nc: [{}]", "x".repeat(500_000), "*a,".repeat(9), "*b,".repeat(9));
+    assert_eq!(error(&bomb), "its aliases add more than the limit of 16 MiB of text");
+    assert!(error("a:\n  b:\n    c: 1\n    c: 2\n").ends_with("acceptable at line 4, column 5"));
+}
+
+#[test]
 fn a_kind_that_the_dump_leaves_out_is_not_taken_as_gone() {
     let recording = Recording::named("control-plane-infra-finalizer");
     let is_kept =

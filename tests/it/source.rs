@@ -41,6 +41,7 @@ async fn start(fault: impl Fn(&str) -> Option<Fault> + Send + 'static) -> Source
     let namespaces = vec![recording.namespace().into()];
     let options = kubernetes::Options {
         limits: ReadLimits {
+            only_cluster: None,
             namespaces,
             shared: false,
             secrets: false,
@@ -48,7 +49,6 @@ async fn start(fault: impl Fn(&str) -> Option<Fault> + Send + 'static) -> Source
             table: ProviderTable::built_in(),
         },
         kinds: kubernetes::Kinds::FromDiscovery,
-        only_cluster: None,
         inspect_workloads: false,
         awaits_logs: false,
     };

@@ -46,6 +46,7 @@ impl DirectSource {
         let namespaces = self.namespace.iter().cloned().collect();
         let options = kubernetes::Options {
             limits: ReadLimits {
+                only_cluster: self.only_cluster.clone(),
                 namespaces,
                 shared: true,
                 secrets: true,
@@ -54,7 +55,6 @@ impl DirectSource {
             },
             kinds: kubernetes::Kinds::FromDiscovery,
             awaits_logs: true,
-            only_cluster: self.only_cluster.clone(),
             inspect_workloads: self.inspect_workloads,
         };
         let settings = Settings { stuck_after: self.stuck_after, ..Settings::default() };

@@ -1,7 +1,7 @@
 //! Finds the objects in one file's text: JSON or YAML, single objects or lists, one document or several.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::{Value, value::RawValue};
 
 use super::terminal_lines::without_terminal_lines;
@@ -9,6 +9,9 @@ use crate::{
     domain::object::{GroupKind, Object, decode::Decoder, group_of, version_of},
     fleet::{SNAPSHOT_FORMAT, SnapshotHeader},
 };
+
+/// How much text YAML's aliases may add to a file.
+const MAX_ALIAS_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
 pub struct ParsedFile {
@@ -41,9 +44,7 @@ pub fn parse(text: &str, decoder: &Decoder) -> Result<ParsedFile> {
         Err(error) if error.is_eof() => {
             bail!("the JSON ends too early, at line {}; the file is cut off", error.line())
         }
-        Err(_) => yaml(text)?
-            .iter()
-            .try_for_each(|document| collector.add(&serde_json::value::to_raw_value(document)?, None, 0))?,
+        Err(_) => yaml(text)?.iter().try_for_each(|document| collector.add(&document.0, None, 0))?,
     }
     match collector.unrecognised {
         _ if collector.recognised == 0 => Err(NoObjects.into()),
@@ -55,7 +56,20 @@ pub fn parse(text: &str, decoder: &Decoder) -> Result<ParsedFile> {
     }
 }
 
-fn yaml(text: &str) -> Result<Vec<Value>> {
+/// A YAML document as JSON text, which takes a tenth of the memory of a tree of values.
+struct AsJson(Box<RawValue>);
+
+impl<'de> Deserialize<'de> for AsJson {
+    fn deserialize<D: Deserializer<'de>>(document: D) -> Result<Self, D::Error> {
+        let mut json = Vec::new();
+        serde_transcode::transcode(document, &mut serde_json::Serializer::new(&mut json))
+            .map_err(D::Error::custom)?;
+        let json = String::from_utf8(json).map_err(D::Error::custom)?;
+        RawValue::from_string(json).map(Self).map_err(D::Error::custom)
+    }
+}
+
+fn yaml(text: &str) -> Result<Vec<AsJson>> {
     // The size limit bounds the work, and the default budget is too small for a fleet's dump. An
     // error must not quote the file, whose specs hold tokens.
     let options = serde_saphyr::options! {
@@ -65,12 +79,17 @@ fn yaml(text: &str) -> Result<Vec<Value>> {
             max_documents: usize::MAX,
             max_events: usize::MAX,
             max_nodes: usize::MAX,
-            max_total_scalar_bytes: 2 * super::MAX_FILE_BYTES as usize,
+            max_total_scalar_bytes: text.len() + MAX_ALIAS_BYTES,
             max_depth: 100,
         },
     };
     serde_saphyr::from_str_multiple_with_options(text, options).map_err(|error| {
         let message = error.to_string();
+        if message.contains("ScalarBytes") {
+            return anyhow!("its aliases add more than the limit of {} MiB of text", MAX_ALIAS_BYTES >> 20);
+        }
+        // Each enclosing map and list has added its own place after the fault's.
+        let message = message.split(" at line ").take(2).collect::<Vec<_>>().join(" at line ");
         let appended =
             message.contains("duplicate") && (message.contains("apiVersion") || message.contains("kind"));
         let hint = if appended {

@@ -199,7 +199,7 @@ impl LiveSource {
 
     /// A selector that leaves out the namespace's other clusters, and keeps objects without a label.
     pub(super) async fn not_neighbours(&self, scope: &Scope) -> Option<String> {
-        let cluster = self.options.only_cluster.as_ref()?;
+        let cluster = self.options.limits.only_cluster.as_ref()?;
         let find = || async {
             let resource = self.fleet.view().resource(&CLUSTER)?;
             let api = wire::api(self.connection.client.clone(), &resource, scope.namespace.as_ref());

@@ -139,7 +139,7 @@ impl LiveSource {
         let mut config = watcher::Config::default().timeout(WATCH_SECONDS);
         // For one cluster, list from the API server's watch cache, as the controllers do. That spares the server
         // from decoding the whole namespace. The Cluster and every absence are still read from etcd.
-        if self.options.only_cluster.is_some() && !scope.kind.is_built_in() && scope.kind != *CLUSTER {
+        if self.options.limits.only_cluster.is_some() && !scope.kind.is_built_in() && scope.kind != *CLUSTER {
             config = watcher::Config { page_size: None, ..config.any_semantic() };
         }
         let is_numerous = ["Machine", "Config", "MachineSet", "MachineDeployment"]

@@ -72,7 +72,7 @@ impl LiveSource {
     pub(super) fn watch_client(&self, client: Client, opened: Arc<Notify>) -> Client {
         let limit = self.connection_limit.clone();
         let watches_from =
-            Instant::now() + self.options.only_cluster.as_ref().map_or(Duration::ZERO, |_| HEAD_START);
+            Instant::now() + self.options.limits.only_cluster.as_ref().map_or(Duration::ZERO, |_| HEAD_START);
         let client =
             WatchClient { client, limit, watches_from, opened, silence_rx: self.silence_tx.subscribe() };
         let service = tower::service_fn(move |request: Request<Body>| {

@@ -60,8 +60,8 @@ impl LiveSource {
         let mut latest: BTreeMap<TreeId, Inspection> = BTreeMap::new();
         loop {
             let mut by_cluster = self.fleet.workload_targets();
-            if self.options.only_cluster.is_some() {
-                by_cluster.retain(|id, _| id.cluster == self.options.only_cluster);
+            if self.options.limits.only_cluster.is_some() {
+                by_cluster.retain(|id, _| id.cluster == self.options.limits.only_cluster);
             }
             latest.retain(|id, inspection| inspection.ended.is_none() || by_cluster.contains_key(id));
             for (id, targets) in by_cluster {
