@@ -20,7 +20,7 @@ RUN install -D target/release/capi-status /image/usr/local/bin/capi-status \
 # The binary, which embeds its pages and writes no file, and the libraries that it links.
 FROM scratch
 LABEL org.opencontainers.image.title="capi-status" \
-      org.opencontainers.image.description="Tells Cluster API users why a deletion is stuck" \
+      org.opencontainers.image.description="Tells Cluster API users why a cluster is stuck" \
       org.opencontainers.image.licenses="Apache-2.0"
 COPY --from=build /image /
 ENV PATH=/usr/local/bin

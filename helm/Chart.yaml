@@ -1,6 +1,6 @@
 apiVersion: v2
 name: capi-status
-description: Tells Cluster API users why a deletion is stuck, over GraphQL and REST
+description: Tells Cluster API users why a cluster is stuck, over GraphQL and REST
 type: application
 version: 0.1.0
 appVersion: 0.1.0

@@ -46,7 +46,7 @@ pub struct List<T> {
 #[openapi(
     info(
         title = "capi-status",
-        description = "What a Cluster API deletion is waiting for, why, and what to do about it. Fields have the same names and meanings as in GraphQL."
+        description = "What a change or a deletion in Cluster API is waiting for, why, and what to do about it. Fields have the same names and meanings as in GraphQL."
     ),
     // Those that the library does not find by itself: events, responses, and the entries of generic lists.
     components(schemas(
