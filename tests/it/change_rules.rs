@@ -137,6 +137,31 @@ fn a_new_spec_is_overdue_from_when_it_was_written() {
 }
 
 #[test]
+fn writes_that_leave_the_spec_alone_are_no_progress() {
+    let written = |case: Case, parts: Value| {
+        let write = json!({"time": case.now, "fieldsV1": parts});
+        case.edit("Cluster", "", |it| {
+            it["metadata"]["managedFields"].as_array_mut().unwrap().push(write.clone())
+        })
+    };
+    let edited = || Case::settled().patch("Cluster", |spec| spec["topology"]["version"] = json!("v1.99.0"));
+    assert_eq!(
+        written(edited().after(900), json!({"f:metadata": {}})).change_blockers(),
+        ["Cluster NO_PROGRESS!"]
+    );
+    assert_eq!(written(edited().after(900), json!({"f:spec": {"f:paused": {}}})).change_blockers(), NONE);
+
+    let denied = "False ReconcileFailed error reconciling the Cluster topology: ValidatingAdmissionPolicy 'p' denied request";
+    let failing = edited()
+        .edit("Cluster", "", |it| it["status"]["observedGeneration"] = it["metadata"]["generation"].clone())
+        .says("Cluster", "", "TopologyReconciled", denied);
+    assert_eq!(
+        written(failing.after(900), json!({"f:spec": {}})).change_blockers(),
+        ["Cluster WRITE_REJECTED!"]
+    );
+}
+
+#[test]
 fn a_scale_down_never_counts_more_machines_than_it_wants() {
     let case = Case::settled()
         .patch("Cluster", |spec| spec["topology"]["workers"]["machineDeployments"][0]["replicas"] = json!(1));
@@ -188,6 +213,11 @@ fn a_rollout_can_be_paused_or_left_to_deletions() {
         (on_delete.standing(), on_delete.change_blockers()),
         ("BUSY false".into(), vec!["MachineDeployment HELD".into()])
     );
+    let without_template = rolling(|spec| {
+        spec["rollout"]["strategy"]["type"] = json!("OnDelete");
+        spec["template"]["spec"]["infrastructureRef"]["name"] = json!("misspelt");
+    });
+    assert_eq!(without_template.later().change_blockers(), ["MachineDeployment MISSING_REFERENCE!"]);
 }
 
 #[test]

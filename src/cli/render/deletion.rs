@@ -1,6 +1,6 @@
 //! One deletion, in full or in brief.
 
-use super::{BAD, BOLD, GOOD, PLAIN, Printer, WARNING, blockers::BRIEF_GROUPS, in_words, spelled};
+use super::{BAD, BOLD, GOOD, PLAIN, Printer, WARNING, blockers::BRIEF_GROUPS, spelled};
 use crate::domain::answer::{Deletion, DeletionState, count};
 
 pub fn objects_left(deletion: &Deletion) -> usize {
@@ -18,7 +18,7 @@ pub(super) fn sort_worst_first(deletions: &mut [&Deletion]) {
 pub(super) fn step(deletion: &Deletion) -> String {
     let position = deletion.phases.iter().position(|phase| *phase == deletion.phase);
     let number = position.map_or(String::new(), |at| format!("{} of {} ", at + 1, deletion.phases.len()));
-    format!("step {number}({})", in_words(deletion.phase))
+    format!("step {number}({})", deletion.phase.in_words())
 }
 
 impl Printer {

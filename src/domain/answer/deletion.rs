@@ -108,7 +108,7 @@ pub enum Phase {
 
 impl Phase {
     pub fn in_words(self) -> String {
-        spelled(self).to_lowercase().replace('_', " ")
+        spelled(self).to_lowercase().replace("pre_", "pre-").replace('_', " ")
     }
 }
 

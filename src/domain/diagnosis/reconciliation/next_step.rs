@@ -40,7 +40,10 @@ impl<'a> GateFinder<'_, 'a> {
             }
             (Some(wanted), _) if present > wanted => (
                 GateKind::Controller,
-                format!("has {present} Machines and wants {wanted}, so it has to delete some"),
+                format!(
+                    "has {} and wants {wanted}, so it has to scale down",
+                    count(present as usize, "Machine")
+                ),
             ),
             _ if machines.iter().any(|&machine| is_outdated(context.tree, machine)) => {
                 (GateKind::Controller, "has to replace its old Machines".into())

@@ -44,5 +44,9 @@ pub fn last_change(object: &Object) -> Option<Timestamp> {
     let conditions = if has_standard { &object.standard } else { &object.legacy };
     let transitions =
         conditions.iter().filter(|it| has_standard || it.tone != Tone::Failure).map(RawCondition::time);
-    transitions.chain([object.created_at(), object.parsed(facts::SPEC_WRITTEN)]).max().flatten()
+    // A topology that fails can rewrite its Cluster at every retry, which is no progress.
+    let is_retrying = !object.is_behind_its_spec()
+        && object.standard("TopologyReconciled").is_some_and(|it| it.tone == Tone::Failure);
+    let written = object.parsed(facts::SPEC_WRITTEN).filter(|_| !is_retrying);
+    transitions.chain([object.created_at(), written]).max().flatten()
 }

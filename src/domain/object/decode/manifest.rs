@@ -25,7 +25,18 @@ struct Writes {
 struct DatedWrite {
     subresource: Option<String>,
     time: Option<String>,
+    #[serde(rename = "fieldsV1")]
+    fields: Option<WrittenParts>,
 }
+
+#[derive(Serialize, Deserialize)]
+struct WrittenParts {
+    #[serde(rename = "f:spec")]
+    spec: Option<Unread>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Unread {}
 
 /// A part that cannot be parsed, because it is nested too deeply, becomes a text, which the decoder
 /// reports wherever it expects an object.

@@ -115,12 +115,13 @@ impl ManifestReader<'_> {
         gates
     }
 
-    /// When anything but the status was last written. Nothing else dates a spec that no controller has seen.
+    /// When a writer of the spec last wrote. Nothing else dates a spec that no controller has seen.
     fn spec_written(&self) -> Option<(Text, Text)> {
         let writes = self.root["metadata"]["managedFields"]
             .as_array()?
             .iter()
-            .filter(|write| write["subresource"] != "status");
+            .filter(|write| write["subresource"] != "status")
+            .filter(|write| write["fieldsV1"].is_null() || write["fieldsV1"]["f:spec"].is_object());
         // Times sort as text, and before the word for an undated write.
         let newest = writes.map(|write| write["time"].as_str().unwrap_or(facts::UNDATED)).max()?;
         Some((facts::SPEC_WRITTEN[0].into(), newest.into()))

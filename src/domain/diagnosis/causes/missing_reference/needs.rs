@@ -10,6 +10,7 @@ use super::{
 use crate::domain::{
     answer::{Phase, Remedy, kubectl},
     diagnosis::{
+        gate::GateKind,
         step::Awaited,
         subject::{Stage, Subject},
     },
@@ -42,7 +43,9 @@ pub fn all_missing(subject: Subject) -> impl Iterator<Item = Missing> {
 
 /// The references that an object's controller follows in order to take its next step.
 fn followed_links<'a>(subject: Subject<'_, 'a>) -> impl Iterator<Item = &'a Link> {
-    let creates_machines = subject.gate().is_some() && subject.needs_controller_now();
+    // Somebody who deleted an old Machine would get no new one.
+    let awaits_deletions = subject.gate_of_kind(GateKind::OnDelete).is_some();
+    let creates_machines = awaits_deletions || subject.gate().is_some() && subject.needs_controller_now();
     let templates =
         subject.object.links.iter().filter(move |link| creates_machines && link.role == LinkRole::Template);
     subject.object.children().filter(|link| link.role != LinkRole::Host).chain(templates)
