@@ -162,6 +162,27 @@ fn writes_that_leave_the_spec_alone_are_no_progress() {
 }
 
 #[test]
+fn a_template_that_the_class_lacks_is_named() {
+    let waiting = "False ReconcileFailed ClusterClass is not successfully reconciled: ClusterClass.status.observedGeneration must be 2, but is 1";
+    let with_template = |name: &str| {
+        Case::settled()
+            .patch("ClusterClass", |spec| {
+                spec["workers"]["machineDeployments"][0]["infrastructure"]["templateRef"]["name"] =
+                    json!(name)
+            })
+            .says("Cluster", "", "TopologyReconciled", waiting)
+            .later()
+    };
+    let misspelt = with_template("misspelt");
+    assert_eq!(misspelt.change_blockers(), ["Cluster MISSING_REFERENCE!"]);
+    assert!(misspelt.change_message().contains("names DevMachineTemplate misspelt, which does not exist"));
+    assert_eq!(
+        with_template("in-memory-default-worker-machinetemplate").change_blockers(),
+        ["Cluster PROVIDER_ERROR!"]
+    );
+}
+
+#[test]
 fn a_scale_down_never_counts_more_machines_than_it_wants() {
     let case = Case::settled()
         .patch("Cluster", |spec| spec["topology"]["workers"]["machineDeployments"][0]["replicas"] = json!(1));

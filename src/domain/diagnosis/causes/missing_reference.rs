@@ -58,7 +58,8 @@ fn change_finding(subject: Subject, missing: Missing) -> Finding {
             missing.id.qualified()
         )),
     };
-    let look = Remedy::new("Look at the reference.").run(kubectl("get", &subject.object.id, &["-o", "yaml"]));
+    let referrer = missing.referrer.as_ref().unwrap_or(&subject.object.id);
+    let look = Remedy::new("Look at the reference.").run(kubectl("get", referrer, &["-o", "yaml"]));
     Finding {
         culprit: Some(missing.id.qualified()),
         evidence: vec![Evidence::lookup(&missing.id, what.clone())],

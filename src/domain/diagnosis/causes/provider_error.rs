@@ -233,7 +233,7 @@ fn of_topology(subject: Subject) -> Option<Finding> {
         if is_refusal { None } else { cluster.legacy("TopologyReconciled").and_then(RawCondition::time) };
     let mut finding = Finding { since, ..finding(subject, failure) };
     finding.message = format!("its topology cannot be reconciled: {}", finding.message);
-    let look = class.map(|class| {
+    let look = class.filter(|_| !is_refusal).map(|class| {
         Remedy::new("Look at the ClusterClass, its patches and its variables.").run(kubectl(
             "get",
             &class.id,

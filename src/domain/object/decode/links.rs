@@ -51,6 +51,27 @@ fn template_references(object: &Object) -> &'static [&'static str] {
     }
 }
 
+/// A ClusterClass names templates at many depths, as `templateRef` or, before v1beta2, as `ref`.
+fn add_class_templates(value: &Value, path: &str, class: &Object, links: &mut Vec<Link>) {
+    let members: Vec<(String, &Value)> = match value {
+        Value::Object(fields) => fields.iter().map(|(key, field)| (key.clone(), field)).collect(),
+        Value::Array(items) => items.iter().enumerate().map(|(at, item)| (at.to_string(), item)).collect(),
+        _ => return,
+    };
+    for (key, member) in members {
+        let path = format!("{path}.{key}");
+        match &*key {
+            "templateRef" | "ref" => links.extend(target(member, None, class).map(|target| Link {
+                role: LinkRole::Template,
+                target,
+                at: Some(path.into()),
+            })),
+            "variables" | "patches" | "healthCheck" | "machineHealthCheck" | "metadata" => {}
+            _ => add_class_templates(member, &path, class, links),
+        }
+    }
+}
+
 impl ManifestReader<'_> {
     pub(super) fn links(&self, object: &Object) -> Box<[Link]> {
         let contract = contract_references(self.class).iter().filter_map(|&(path, role)| {
@@ -87,7 +108,11 @@ impl ManifestReader<'_> {
             .iter()
             .chain(unknown.then_some(&conventional))
             .filter_map(|rule| self.declared(rule, object));
-        contract.chain(templates).chain(declared).chain(implied(object)).collect()
+        let mut links: Vec<_> = contract.chain(templates).chain(declared).chain(implied(object)).collect();
+        if object.id.is(&CLUSTER_CLASS) {
+            add_class_templates(&self.root["spec"], "spec", object, &mut links);
+        }
+        links.into()
     }
 
     fn declared(&self, rule: &ReferenceRule, object: &Object) -> Option<Link> {

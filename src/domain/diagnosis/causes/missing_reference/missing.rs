@@ -12,6 +12,8 @@ pub struct Missing {
     /// For the message: "its Cluster prod is gone".
     pub what: String,
     pub id: ObjectRef,
+    /// The object that names it, if that is not the subject.
+    pub referrer: Option<ObjectRef>,
     /// It is needed for certain, so waiting will not help.
     pub certain: bool,
     pub reason: &'static str,
@@ -24,6 +26,7 @@ impl Missing {
         Self {
             what: format!("its {noun}{id} is gone"),
             id: id.clone(),
+            referrer: None,
             certain,
             reason: "MissingReference",
             restore,

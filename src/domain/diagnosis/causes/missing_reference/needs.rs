@@ -24,7 +24,7 @@ use crate::domain::{
 pub fn all_missing(subject: Subject) -> impl Iterator<Item = Missing> {
     let checks: &[fn(Subject) -> Option<Missing>] = match subject.stage {
         _ if subject.object.annotations.has(keys::MANAGED_BY) => &[],
-        Stage::Changing(_) => &[cluster_class, named_object, crd, missing_credential],
+        Stage::Changing(_) => &[cluster_class, class_template, named_object, crd, missing_credential],
         Stage::Deleting(_) | Stage::Later(_) if subject.object.has_own_finalizer() => &[
             cluster,
             owner,
@@ -110,6 +110,21 @@ fn cluster_class(subject: Subject) -> Option<Missing> {
     let applies = core_minor_version(subject)
         .map_or(object.version != "v1beta1" || !object.standard.is_empty(), |minor| minor >= 10);
     ((applies || subject.gate().is_some()) && is_gone(subject, id)).then(|| Missing::gone("", id, true))
+}
+
+/// A ClusterClass that lacks a template says so only in the log, and its Clusters wait for it.
+fn class_template(subject: Subject) -> Option<Missing> {
+    let topology = subject.object.condition("TopologyReconciled").filter(|it| !it.is_true())?;
+    let class = subject.context.index.get(subject.object.link(LinkRole::ClusterClass)?)?;
+    let waits_for_class =
+        class.observed_generation != class.generation && topology.message().contains("ClusterClass");
+    let mut templates = class.links.iter().map(|link| &link.target).filter(|_| waits_for_class);
+    let id = templates.find(|id| is_gone(subject, id))?;
+    Some(Missing {
+        what: format!("its {} names {id}, which does not exist", class.id),
+        referrer: Some(class.id.clone()),
+        ..Missing::gone("", id, true)
+    })
 }
 
 /// From v1.12 on, a Machine is not reconciled without its MachineSet and that one's MachineDeployment.
