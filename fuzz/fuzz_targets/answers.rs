@@ -2,7 +2,7 @@
 
 use capi_status::{
     domain::{diagnosis::members, object::decode::Decoder},
-    fleet::{ClusterFilter, Paging, Visible},
+    fleet::Visible,
     source::files::Dump,
 };
 
@@ -13,7 +13,7 @@ pub fn of_file(bytes: &[u8]) {
     let Ok(engine) = read.and_then(|()| dump.diagnose(Default::default())) else { return };
     let (fleet, all) = (engine.fleet(), &Visible::All);
     let view = fleet.view();
-    let clusters = view.clusters(&ClusterFilter::default(), &Paging::default(), all).map(|page| page.items);
+    let clusters = view.clusters(&Default::default(), all).map(|page| page.items);
     let trees = clusters.iter().flatten().filter_map(|cluster| cluster.tree.as_ref());
     let trees: Vec<_> = trees.map(|tree| members(tree, None)).collect();
     let deletions: Vec<_> = view.all_deletions().collect();
