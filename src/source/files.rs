@@ -20,7 +20,7 @@ use futures::FutureExt;
 use jiff::{SignedDuration, Timestamp};
 use log_files::is_log;
 
-use super::Source;
+use super::{Source, logs::RECONCILER_ERROR};
 use crate::{
     domain::{
         object::{Class, Object, ObjectRef, decode::Decoder, keys},
@@ -182,7 +182,11 @@ fn listed_by(object: &Object) -> Option<Scope> {
 }
 
 fn parse(bytes: &[u8], decoder: &Decoder) -> Result<ParsedFile> {
-    documents::parse(&encoding_rs::UTF_8.decode(bytes).0, decoder)
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    documents::parse(&text, decoder).map_err(|error| match text.contains(RECONCILER_ERROR) {
+        true => error.context("if it is a controller's log, give it a name that ends in .log"),
+        false => error,
+    })
 }
 
 fn unpacked(path: &Path, file: File) -> Box<dyn Read> {

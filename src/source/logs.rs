@@ -13,8 +13,8 @@ use foldhash::HashMap;
 use jiff::Timestamp;
 use serde_json::json;
 
-pub use self::mask::mask_secrets;
 use self::{entries::EntrySplitter, line::LogLine};
+pub use self::{line::RECONCILER_ERROR, mask::mask_secrets};
 use crate::domain::{
     answer::shorten,
     diagnosis::without_ids,

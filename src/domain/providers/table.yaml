@@ -373,6 +373,7 @@
       names: ["*Machine"]
       finalizers: [wrangler.cattle.io/*]
       needs: []
+      needsCluster: false
       stateFields: [status.jobName]
       routine:
         - { message: "creating machine * job" }

@@ -2,6 +2,7 @@
 
 use std::{fs::File, io, path::Path, sync::Arc};
 
+use encoding_rs_io::DecodeReaderBytes;
 use jiff::Timestamp;
 
 use super::{Dump, unpacked};
@@ -30,7 +31,7 @@ impl Dump {
             newest.unwrap_or_else(Timestamp::now),
         );
         // A packed log that is cut off still has its beginning.
-        if let Err(error) = scanner.read(unpacked(path, File::open(path)?)) {
+        if let Err(error) = scanner.read(DecodeReaderBytes::new(unpacked(path, File::open(path)?))) {
             tracing::warn!("cannot read all of {}: {error}", path.display());
         }
         let name = path.display().to_string();

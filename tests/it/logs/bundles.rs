@@ -28,6 +28,19 @@ async fn the_recordings_folder_names_the_policy_and_its_objects_alone_do_not() {
 }
 
 #[tokio::test]
+async fn a_log_may_be_saved_by_powershell_and_a_misnamed_one_gets_a_hint() {
+    let (recording, folder) = (Recording::only_in_logs(), tempfile::tempdir().unwrap());
+    let objects = recording.file("snapshot.yaml.gz");
+    let text = format!("\u{feff}{}", recording.core_log().replace('\n', "\r\n"));
+    let [log, misnamed] = ["manager.log", "manager.txt"].map(|name| folder.path().join(name));
+    for path in [&log, &misnamed] {
+        write(path, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    }
+    assert!(names_the_policy(&why(&objects, &["-f", log.to_str().unwrap()]).await.json()));
+    assert!(why(&objects, &["-f", misnamed.to_str().unwrap()]).await.stderr.contains("ends in .log"));
+}
+
+#[tokio::test]
 async fn their_logs_change_no_other_recordings_blockers() {
     for recording in Recording::changes() {
         let (objects, logs) = (recording.file("snapshot.yaml.gz"), recording.file("logs"));
