@@ -14,6 +14,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
+pub use documents::MAX_ALIAS_BYTES;
 use documents::ParsedFile;
 use flate2::read::MultiGzDecoder;
 use futures::FutureExt;

@@ -8,7 +8,11 @@ use async_graphql::parser::{
     parse_schema,
     types::{TypeKind, TypeSystemDefinition},
 };
-use capi_status::{api::limits, fleet::MAX_PAGE_SIZE, source::files::MAX_FILE_BYTES};
+use capi_status::{
+    api::limits,
+    fleet::MAX_PAGE_SIZE,
+    source::files::{MAX_ALIAS_BYTES, MAX_FILE_BYTES},
+};
 use futures::{SinkExt, StreamExt};
 use serde_json::{Value, json};
 use tokio::{
@@ -375,6 +379,7 @@ fn the_documented_limits_are_those_in_force() {
         seconds(limits::STALLED_WRITE),
         format!("{} h", limits::LONGEST_WAIT.as_secs() / 3600),
         format!("{} MiB", MAX_FILE_BYTES >> 20),
+        format!("{} MiB", MAX_ALIAS_BYTES >> 20),
     ];
     let (_, section) = include_str!("../../docs/security.md").split_once("## Limits").unwrap();
     let rows = section

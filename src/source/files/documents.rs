@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// How much text YAML's aliases may add to a file.
-const MAX_ALIAS_BYTES: usize = 16 << 20;
+pub const MAX_ALIAS_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
 pub struct ParsedFile {

@@ -4,7 +4,7 @@ namespaces: [paused-cluster, paused-machine]
 namespacedOnly: true
 credentialChecks: true
 inspectWorkloads: true
-readLogsIn: [capi-system]
+readLogsIn: [paused-cluster]
 stuckAfter: 1h30m
 providers:
   - name: acme
