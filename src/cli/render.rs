@@ -16,12 +16,11 @@ pub use deletion::objects_left;
 use foldhash::HashMap;
 use jiff::Timestamp;
 pub use objects::{deletions_beside_change, member_blockers};
-use serde::Serialize;
 pub use waits::{machines_done, wait_heading, wait_message};
 
 use super::{backend::Backend, cluster_flags::ClusterFlags, terminal};
 use crate::domain::{
-    answer::{KindCoverage, Workload, named},
+    answer::{KindCoverage, Workload, in_words, named, spelled},
     object::{Class, GroupKind},
     store::GapReason,
 };
@@ -170,15 +169,6 @@ pub fn unread_kinds(kinds: &[KindCoverage]) -> Option<String> {
 
 pub fn place(namespace: Option<&str>) -> String {
     namespace.map_or("any namespace".into(), |namespace| format!("namespace {namespace}"))
-}
-
-/// An enum's value as the APIs spell it, such as `FOREIGN_FINALIZER`.
-fn spelled(value: impl Serialize) -> String {
-    serde_json::json!(value).as_str().unwrap_or_default().into()
-}
-
-fn in_words(value: impl Serialize) -> String {
-    spelled(value).to_lowercase().replace('_', " ")
 }
 
 /// In its two largest units.

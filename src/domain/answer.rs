@@ -65,7 +65,7 @@ pub use self::{
     verdict::Verdict,
     volumes::{VOLUMES_CONDITION, Volumes},
     wait_update::{WaitOutcome, WaitUpdate},
-    wording::{count, named, one_line, shorten},
+    wording::{count, in_words, named, one_line, shorten, spelled},
     workload::{
         AttachedVolumes, BudgetState, DetachError, Workload, WorkloadNode, WorkloadNodeReason, WorkloadPod,
         WorkloadPodReason, WorkloadState,

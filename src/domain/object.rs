@@ -251,6 +251,12 @@ impl Object {
         self.observed_generation.is_some_and(|observed| Some(observed) < self.generation)
     }
 
+    /// Whether its own controller, or that of its topology, has yet to see its latest spec.
+    pub fn has_unobserved_spec(&self) -> bool {
+        self.is_behind_its_spec()
+            || self.standard("TopologyReconciled").is_some_and(|it| it.is_older_than(self.generation))
+    }
+
     /// The `Deleting` condition, once the controller has taken up the deletion.
     pub fn deleting_condition(&self) -> Option<&RawCondition> {
         self.standard("Deleting").filter(|condition| condition.is_true())

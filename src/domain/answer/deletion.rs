@@ -9,7 +9,7 @@ use super::{
     blocker::{Blocker, BlockerState},
     message_parts::MessageParts,
     risk::Risk,
-    wording::spelled,
+    wording::in_words,
 };
 use crate::domain::object::ObjectRef;
 
@@ -108,7 +108,7 @@ pub enum Phase {
 
 impl Phase {
     pub fn in_words(self) -> String {
-        spelled(self).to_lowercase().replace("pre_", "pre-").replace('_', " ")
+        in_words(self).replace("pre ", "pre-")
     }
 }
 

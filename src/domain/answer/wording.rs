@@ -46,3 +46,8 @@ pub fn shorten(text: &str, limit: usize) -> String {
 pub fn spelled(value: impl Serialize) -> String {
     json!(value).as_str().unwrap_or_default().into()
 }
+
+/// An enum's value as it reads in a sentence, such as `foreign finalizer`.
+pub fn in_words(value: impl Serialize) -> String {
+    spelled(value).to_lowercase().replace('_', " ")
+}

@@ -6,7 +6,7 @@ pub(super) mod risks;
 use std::collections::BTreeMap;
 
 use self::{order::phases, risks::upcoming};
-use super::{context::DiagnosisContext, step::Awaited, walk::Walk};
+use super::{context::DiagnosisContext, like_blockers::add_commands_for_all, step::Awaited, walk::Walk};
 use crate::domain::{
     answer::{Blocker, Deletion, DeletionState, KindCount, MessageParts, Phase, named},
     object::EVENT,
@@ -26,7 +26,8 @@ pub fn deletion(context: &DiagnosisContext, target: Position) -> Option<Deletion
     let since = object.deleted?;
     context.want(Scope::within(&EVENT, object.id.namespace.clone()));
     let walk = Walk::deletion(context, target, since);
-    let blockers = walk.blockers();
+    let mut blockers = walk.blockers();
+    add_commands_for_all(context, &mut blockers);
     let phase = walk.phase()?;
     let message_parts = MessageParts::of_blockers(&headline(context, &walk, target, phase), &blockers);
     let leaves = walk.leaves().into_iter().map(|at| &context.object(at).id);

@@ -36,7 +36,7 @@ pub fn is_expected_in_change(
         Role::ControlPlane => {
             condition.r#type != "Available" || is_being_created() || has_one_settled_machine(context, at)
         }
-        Role::MachineDeployment | Role::MachineSet | Role::MachinePool => true,
+        role if role.is_worker_group() => true,
         // A health check counts new Machines as unhealthy.
         _ if tree[at].object.class == Class::MachineHealthCheck => true,
         _ => {

@@ -9,7 +9,6 @@ use super::{
     context::DiagnosisContext,
     finding::Finding,
     gate::ClosedGates,
-    like_blockers::add_commands_for_all,
     step::{Awaited, Step},
     subject::{Stage, Subject},
 };
@@ -208,7 +207,6 @@ impl<'s, 'a> Walk<'s, 'a> {
             blockers.push(unseen(id, gap).into_blocker(self.context, waiter, path, since));
         }
         Blocker::sort(&mut blockers);
-        add_commands_for_all(self.context, &mut blockers);
         blockers
     }
 

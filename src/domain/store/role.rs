@@ -76,3 +76,9 @@ pub fn unnamed_role(object: &Object, parent: Option<Role>) -> Role {
         _ => Role::Bystander,
     }
 }
+
+impl Role {
+    pub fn is_worker_group(self) -> bool {
+        matches!(self, Self::MachineDeployment | Self::MachineSet | Self::MachinePool)
+    }
+}

@@ -49,9 +49,7 @@ impl<'a> ChangeCondition<'a> {
             (Role::Cluster, _, Some(rest)) => (Part::Workers, rest),
             (Role::Cluster, ..) => (Part::Cluster, r#type),
             (Role::ControlPlane, ..) => (Part::ControlPlane, r#type),
-            (Role::MachineDeployment | Role::MachineSet | Role::MachinePool, ..) => {
-                (Part::WorkerGroup(id), r#type)
-            }
+            (role, ..) if role.is_worker_group() => (Part::WorkerGroup(id), r#type),
             _ => return None,
         };
         let claim = match (r#type, condition.status) {
@@ -70,9 +68,7 @@ impl<'a> ChangeCondition<'a> {
         let Some(change) = self.report.reconciling() else { return false };
         let is_unobserved = |entry: &TreeEntry| {
             let object = &entry.object;
-            let by_topology =
-                object.standard("TopologyReconciled").is_some_and(|it| it.is_older_than(object.generation));
-            (object.is_behind_its_spec() || by_topology)
+            object.has_unobserved_spec()
                 && (entry.role == Role::Cluster || self.is_about(&object.id, entry.role))
         };
         // With no operation, we cannot tell yet what a new spec changes.
@@ -85,11 +81,10 @@ impl<'a> ChangeCondition<'a> {
     }
 
     fn is_about(&self, id: &ObjectRef, role: Role) -> bool {
-        let is_worker_group = matches!(role, Role::MachineDeployment | Role::MachineSet | Role::MachinePool);
         match self.part {
-            Part::Cluster => is_worker_group || matches!(role, Role::Cluster | Role::ControlPlane),
+            Part::Cluster => role.is_worker_group() || matches!(role, Role::Cluster | Role::ControlPlane),
             Part::ControlPlane => role == Role::ControlPlane,
-            Part::Workers => is_worker_group,
+            Part::Workers => role.is_worker_group(),
             Part::WorkerGroup(group) => group == id,
         }
     }

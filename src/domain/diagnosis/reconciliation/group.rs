@@ -39,15 +39,13 @@ pub struct Group {
 impl Group {
     /// The control plane first.
     pub fn all(context: &DiagnosisContext, cluster: Position) -> Vec<Self> {
-        let is_group = |&at: &Position| {
-            matches!(context.role(at), Role::MachineDeployment | Role::MachineSet | Role::MachinePool)
-        };
+        let is_group = |&at: &Position| context.role(at).is_worker_group();
         let owners = context.control_plane.into_iter().chain(context.tree.children(cluster).filter(is_group));
         let mut groups: Vec<_> = owners.map(|at| Self::new(context, at)).collect();
         let loose: Vec<_> = context.tree.children_with(cluster, Role::Machine).collect();
         if !loose.is_empty() {
-            let staying = loose.iter().filter(|&&at| !context.object(at).is_deleting()).count();
-            groups.push(Self::of_machines(context, cluster, loose, Some(staying as u32), None));
+            let staying = staying(context, &loose);
+            groups.push(Self::of_machines(context, cluster, loose, Some(staying), None));
         }
         groups
     }
@@ -224,6 +222,11 @@ pub fn wanted_machines(object: &Object) -> Option<u32> {
     let by_autoscaler =
         object.annotations.has(keys::REPLICAS_MANAGED_BY).then(|| object.parsed(facts::POOL_SERVERS));
     by_autoscaler.flatten().or(object.parsed(facts::WANTED_REPLICAS))
+}
+
+/// How many of the Machines are not being deleted.
+pub fn staying(context: &DiagnosisContext, machines: &[Position]) -> u32 {
+    machines.iter().filter(|&&at| !context.object(at).is_deleting()).count() as u32
 }
 
 /// A wait for the Machines of a group, if we cannot list them or their sets.

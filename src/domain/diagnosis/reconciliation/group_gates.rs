@@ -2,8 +2,7 @@
 
 use super::{
     gate_finder::GateFinder,
-    group::{Group, is_unavailable, unseen_machines, wanted_machines},
-    next_step::staying,
+    group::{Group, is_unavailable, staying, unseen_machines, wanted_machines},
     timing::{last_change, last_progress},
 };
 use crate::domain::{

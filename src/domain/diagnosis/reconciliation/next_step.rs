@@ -4,14 +4,13 @@ use jiff::Timestamp;
 
 use super::{
     gate_finder::{GateFinder, own_words},
-    group::wanted_machines,
+    group::{staying, wanted_machines},
     timing::activities,
 };
 use crate::domain::{
     answer::{count, one_line},
     diagnosis::{
         conditions::condition_words,
-        context::DiagnosisContext,
         gate::{ClosedGate, GateKind},
         machine_state::{failed_health_check, is_outdated},
     },
@@ -62,9 +61,4 @@ impl<'a> GateFinder<'_, 'a> {
             && activities(owner).next().is_none();
         ClosedGate::new(if is_untimed { GateKind::Untimed } else { kind }, message, since)
     }
-}
-
-/// How many of the Machines are not being deleted.
-pub fn staying(context: &DiagnosisContext, machines: &[Position]) -> u32 {
-    machines.iter().filter(|&&at| !context.object(at).is_deleting()).count() as u32
 }

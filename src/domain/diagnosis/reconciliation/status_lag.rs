@@ -20,10 +20,8 @@ use crate::domain::{
 impl<'a> GateFinder<'_, 'a> {
     pub fn unobserved_spec(&self, at: Position) -> Option<ClosedGate<'a>> {
         let object = self.context.object(at);
-        let by_topology =
-            object.standard("TopologyReconciled").is_some_and(|it| it.is_older_than(object.generation));
         // Pausing is itself a change of the spec, which no controller takes up.
-        if !(object.is_behind_its_spec() || by_topology) || object.pauses_cluster() {
+        if !object.has_unobserved_spec() || object.pauses_cluster() {
             return None;
         }
         let is_undated = object.fact(facts::SPEC_WRITTEN).is_some_and(|time| *time == facts::UNDATED);

@@ -29,9 +29,7 @@ pub fn last_progress(context: &DiagnosisContext, at: Position) -> Option<Timesta
                 let judged = failed_health_check(object).and_then(RawCondition::time);
                 object.created_at().max(object.deleted).max(true_since(object, "Ready")).max(judged)
             }
-            Role::ControlPlane | Role::MachineDeployment | Role::MachineSet | Role::MachinePool => {
-                last_change(object)
-            }
+            role if role == Role::ControlPlane || role.is_worker_group() => last_change(object),
             _ => None,
         }
     };
