@@ -70,6 +70,8 @@ async fn asset(Path(name): Path<String>) -> Result<Response, Problem> {
             let file = utoipa_swagger_ui::serve(path, Arc::default()).ok().flatten();
             (file.map(|file| file.bytes), "no-cache")
         }
+        // Browsers ask for a page's icon again whenever its address changes, as it does with each key in a search.
+        None if name == "logo.svg" => (embedded(&OWN_FILES, &name), "max-age=86400"),
         _ => (embedded(&OWN_FILES, &name), "no-cache"),
     };
     let bytes = bytes.ok_or_else(missing)?;

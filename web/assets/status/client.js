@@ -14,6 +14,7 @@ const TOKEN_REFUSED = 4403;
 const POLL_MS = 2000;
 const LONGEST_BACKOFF_MS = 8000;
 const HEARTBEAT_MS = 15_000;
+const CATCHING_UP = { code: "RESUBSCRIBE", message: "the service has not answered again yet" };
 
 export class Client {
   /** @type {"connecting" | "live" | "disconnected" | "refused"} */
@@ -94,6 +95,8 @@ export class Client {
     this.#awaitsReply = false;
     this.lastHeard = new Date();
     if (type === "connection_ack") {
+      // What the page shows is from before the break, until each operation has been answered again.
+      if (this.state === "disconnected") for (const operation of this.#wanted) operation.onFailure(CATCHING_UP);
       this.state = "live";
       this.#failedAttempts = 0;
       for (const operation of this.#wanted) this.#start(operation);

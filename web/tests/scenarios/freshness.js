@@ -24,9 +24,10 @@ export async function restart(page, { url }) {
   await page.goto(url);
   await page.evaluate(() => (window.sameDocument = true));
   await hasRows(page, 2);
-  await page.getByRole("searchbox").fill("prod");
   cue("connected");
   await sees(page.getByRole("alert"), "Disconnected.");
+  // This changes the address, which must not make the browser ask the absent service for anything.
+  await page.getByRole("searchbox").fill("prod");
   await hasRows(page, 2);
   cue("disconnected");
   await sees(page.getByRole("status"), "Live");
