@@ -1,5 +1,6 @@
 //! GraphQL and REST over HTTP. The transports only translate; the [`Service`] answers, and decides who sees what.
 
+mod admin;
 mod authentication;
 mod browser;
 mod events;
@@ -22,10 +23,12 @@ use axum::{
     http::{HeaderValue, header},
     middleware::{self, Next},
     response::{IntoResponse, Response},
+    routing::get,
 };
 pub use browser::BrowserPolicy;
+pub use metrics::ClusterMetrics;
 pub use problem::Problem;
-pub use server::{incoming, serve};
+pub use server::{incoming, serve, serve_admin};
 pub use tls::Tls;
 use tokio_util::task::TaskTracker;
 use tower_http::compression::{
@@ -65,6 +68,7 @@ impl Api {
             .merge(graphql::routes())
             .merge(pages::routes())
             .merge(probes::routes())
+            .route("/metrics", get(async |State(api): State<Arc<Api>>| api.metrics.scrape(None)))
             .fallback(async || Problem::from(Code::NotFound.because(NO_SUCH_PATH)))
             .method_not_allowed_fallback(async || Problem::method_not_allowed())
             .layer(compression.compress_when(DefaultPredicate::new().and(SizeAbove::new(8192))))

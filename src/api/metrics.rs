@@ -1,15 +1,19 @@
-//! Prometheus metrics. Every label has a bounded set of values, and none names a namespace or a cluster.
+//! Prometheus metrics. Here every label has a bounded set of values, and none names a namespace or a cluster.
+
+mod clusters;
 
 use std::{collections::BTreeMap, fmt, sync::Arc, time::Instant};
 
 use async_graphql::resolver_utils::EnumType;
 use axum::{
     extract::{MatchedPath, Request},
-    http::StatusCode,
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
 };
+pub use clusters::ClusterMetrics;
 use prometheus_client::{
     collector::Collector,
-    encoding::{DescriptorEncoder, EncodeLabelSet, EncodeMetric},
+    encoding::{DescriptorEncoder, EncodeLabelSet, EncodeMetric, text},
     metrics::{
         MetricType,
         family::Family,
@@ -25,6 +29,8 @@ use crate::{
     service::Service,
 };
 
+const PREFIX: &str = "capi_status";
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 /// Whoever can label a Deployment can add a provider.
 const PROVIDERS: usize = 100;
 
@@ -47,7 +53,7 @@ impl Metrics {
         let requests = Family::new_with_constructor(
             (|| Histogram::new(exponential_buckets(0.0005, 4.0, 8))) as fn() -> Histogram,
         );
-        let (mut registry, streams) = (Registry::with_prefix("capi_status"), Gauge::default());
+        let (mut registry, streams) = (Registry::with_prefix(PREFIX), Gauge::default());
         registry.register(
             "http_request_duration_seconds",
             "Time until a response's headers",
@@ -72,12 +78,14 @@ impl Metrics {
             .observe(start.elapsed().as_secs_f64());
     }
 
-    pub fn encode(&self) -> String {
+    pub fn scrape(&self, clusters: Option<&ClusterMetrics>) -> Response {
         self.streams.set(self.service.open_stream_count() as i64);
-        let mut text = String::new();
-        prometheus_client::encoding::text::encode(&mut text, &self.registry)
+        let clusters = clusters.map(|it| it.registry(self.service.fleet.view())).unwrap_or_default();
+        let mut body = String::new();
+        text::encode_registry(&mut body, &self.registry)
+            .and_then(|()| text::encode(&mut body, &clusters))
             .expect("writing to a String cannot fail");
-        text
+        ([(header::CONTENT_TYPE, OPEN_METRICS)], body).into_response()
     }
 }
 
@@ -90,10 +98,22 @@ impl fmt::Debug for FleetCollector {
     }
 }
 
-type Series = (Vec<(&'static str, String)>, i64);
+type Series<'a> = (Vec<(&'a str, String)>, i64);
+
+fn encode_gauge<'a>(
+    encoder: &mut DescriptorEncoder,
+    name: &str,
+    help: &str,
+    series: impl IntoIterator<Item = Series<'a>>,
+) -> fmt::Result {
+    let mut family = encoder.encode_descriptor(name, help, None, MetricType::Gauge)?;
+    series
+        .into_iter()
+        .try_for_each(|(labels, value)| ConstGauge::new(value).encode(family.encode_family(&labels)?))
+}
 
 /// One series for each value of an enum, named as in the APIs.
-fn per_value<E: EnumType>(label: &'static str, measure: impl Fn(E) -> i64) -> Vec<Series> {
+fn per_value<E: EnumType>(label: &'static str, measure: impl Fn(E) -> i64) -> Vec<Series<'static>> {
     E::items().iter().map(|item| (vec![(label, item.name.to_string())], measure(item.value))).collect()
 }
 
@@ -101,12 +121,7 @@ impl Collector for FleetCollector {
     fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
         let (view, now) = (self.0.view(), self.0.now());
         let age = |since: jiff::Timestamp| now.duration_since(since).as_secs().max(0);
-        let mut gauge = |name, help, series: Vec<Series>| {
-            let mut family = encoder.encode_descriptor(name, help, None, MetricType::Gauge)?;
-            series
-                .into_iter()
-                .try_for_each(|(labels, value)| ConstGauge::new(value).encode(family.encode_family(&labels)?))
-        };
+        let mut gauge = |name, help, series: Vec<Series>| encode_gauge(&mut encoder, name, help, series);
 
         // A kind that is watched in several namespaces counts as its worst.
         let mut watches: BTreeMap<_, (i64, i64, i64)> = BTreeMap::new();

@@ -1,22 +1,13 @@
-//! Liveness, readiness and metrics. They need no token, and name no tenant.
+//! Liveness and readiness. They need no token, and name no tenant.
 
 use std::sync::Arc;
 
-use axum::{
-    Router,
-    extract::State,
-    http::{StatusCode, header},
-    response::IntoResponse,
-    routing::get,
-};
+use axum::{Router, extract::State, http::StatusCode, routing::get};
 
 use super::Api;
 
 pub fn routes() -> Router<Arc<Api>> {
-    Router::new()
-        .route("/healthz", get("ok\n"))
-        .route("/readyz", get(readiness))
-        .route("/metrics", get(metrics))
+    Router::new().route("/healthz", get("ok\n")).route("/readyz", get(readiness))
 }
 
 /// Once ready, a replica stays so through an outage: its last known state is still worth having.
@@ -28,11 +19,4 @@ async fn readiness(State(api): State<Arc<Api>>) -> (StatusCode, String) {
         Ok(()) => (StatusCode::OK, "ok\n".into()),
         Err(error) => (StatusCode::SERVICE_UNAVAILABLE, format!("{error}\n")),
     }
-}
-
-async fn metrics(State(api): State<Arc<Api>>) -> impl IntoResponse {
-    (
-        [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")],
-        api.metrics.encode(),
-    )
 }

@@ -17,7 +17,7 @@ use tokio_rustls::TlsAcceptor;
 use tower::ServiceExt;
 
 use super::{
-    Api, Tls, limits,
+    Api, ClusterMetrics, Tls, admin, limits,
     socket::{Io, Socket},
 };
 
@@ -38,7 +38,7 @@ pub async fn serve(
         }
     };
     tokio::select! {
-        () = accept(&api, incoming, tls.as_ref(), max_connections) => {}
+        () = accept(&api, api.router(), incoming, tls.as_ref(), max_connections) => {}
         () = reload => {}
         () = api.service.shutdown.cancelled() => {}
     }
@@ -46,6 +46,16 @@ pub async fn serve(
     if timeout(limits::SHUTDOWN, api.tasks.wait()).await.is_err() {
         tracing::warn!(open = api.tasks.len(), "closing connections that did not end in time");
     }
+}
+
+/// Serves the admin port until the service shuts down. It counts its own connections, so a busy replica stays alive.
+pub async fn serve_admin(
+    api: Arc<Api>,
+    incoming: impl Stream<Item = impl Io>,
+    clusters: Option<ClusterMetrics>,
+) {
+    let accepting = accept(&api, admin::router(&api, clusters), incoming, None, limits::CONNECTIONS);
+    api.service.shutdown.run_until_cancelled(accepting).await;
 }
 
 /// The listener's connections, for [`serve`].
@@ -69,11 +79,12 @@ pub fn incoming(listener: TcpListener) -> impl Stream<Item = TcpStream> {
 
 async fn accept(
     api: &Arc<Api>,
+    router: Router,
     incoming: impl Stream<Item = impl Io>,
     tls: Option<&Tls>,
     max_connections: usize,
 ) {
-    let (router, slots) = (api.router(), Arc::new(Semaphore::new(max_connections)));
+    let slots = Arc::new(Semaphore::new(max_connections));
     let mut incoming = pin!(incoming);
     while let Some(mut stream) = incoming.next().await {
         let Ok(slot) = slots.clone().try_acquire_owned() else {

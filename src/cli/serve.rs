@@ -15,11 +15,12 @@ use tokio::{
 };
 
 use super::{
+    WrongUsage,
     logging::{self, LogFormat},
     sources::{DiagnosisArguments, FileArguments, KubeArguments},
 };
 use crate::{
-    api::{self, Api, BrowserPolicy, Tls, limits},
+    api::{self, Api, BrowserPolicy, ClusterMetrics, Tls, limits},
     domain::{
         answer::command,
         object::{Text, decode::Decoder},
@@ -73,6 +74,8 @@ pub struct Arguments {
     #[command(flatten)]
     access: AccessArguments,
     #[command(flatten)]
+    admin: AdminArguments,
+    #[command(flatten)]
     diagnosis: DiagnosisArguments,
     #[command(flatten)]
     kube: KubeArguments,
@@ -92,7 +95,7 @@ struct AccessArguments {
     /// Let web pages of this origin read the service; repeat it for more
     #[arg(long = "cors-origin", env = "CAPI_STATUS_CORS_ORIGINS", value_name = "ORIGIN", value_delimiter = ',', value_parser = origin)]
     cors_origins: Vec<HeaderValue>,
-    /// Without access control, also answer requests for this host name; repeat it for more
+    /// Without access control, and for --cluster-metrics, also answer requests for this host name; repeat it for more
     #[arg(long = "allow-host", env = "CAPI_STATUS_ALLOW_HOSTS", value_name = "NAME", value_delimiter = ',')]
     allowed_hosts: Vec<String>,
     /// Serve TLS with this PEM certificate chain, reloaded when it changes
@@ -107,6 +110,41 @@ struct AccessArguments {
     /// The most streams and waits that one caller may have open [default: 1000, or 20000 without access control]
     #[arg(long, env = "CAPI_STATUS_MAX_STREAMS_PER_CALLER", value_name = "COUNT")]
     max_streams_per_caller: Option<usize>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Probes and metrics")]
+struct AdminArguments {
+    /// Also serve probes and metrics here, in plain HTTP, with no token and outside --max-connections
+    #[arg(long, env = "CAPI_STATUS_ADMIN_LISTEN", value_name = "ADDRESS", value_parser = address)]
+    admin_listen: Option<SocketAddr>,
+    /// On that address, add a series for each cluster that needs attention. Whoever can connect sees their names
+    #[arg(long, env = "CAPI_STATUS_CLUSTER_METRICS")]
+    cluster_metrics: bool,
+    /// Copy this label of each Cluster to its series; repeat it for more. It turns on --cluster-metrics
+    #[arg(
+        long = "metrics-label",
+        env = "CAPI_STATUS_METRICS_LABELS",
+        value_name = "KEY",
+        value_delimiter = ','
+    )]
+    metrics_labels: Vec<String>,
+}
+
+impl AdminArguments {
+    fn cluster_metrics(&self) -> Result<Option<ClusterMetrics>, WrongUsage> {
+        let keys: Vec<_> =
+            self.metrics_labels.iter().map(|key| key.trim()).filter(|key| !key.is_empty()).collect();
+        if !self.cluster_metrics && keys.is_empty() {
+            return Ok(None);
+        }
+        if self.admin_listen.is_none() {
+            return Err(WrongUsage(
+                "series that name clusters are served only on the admin port; add --admin-listen 127.0.0.1:8081".into(),
+            ));
+        }
+        ClusterMetrics::new(keys).map(Some).map_err(|error| WrongUsage(format!("--metrics-label: {error}")))
+    }
 }
 
 /// `:8080` means every interface, as it does for Go programs.
@@ -129,7 +167,8 @@ fn origin(text: &str) -> Result<HeaderValue, &'static str> {
 
 pub async fn run(arguments: Arguments) -> Result<ExitCode> {
     logging::init(arguments.log_format, "info");
-    let Arguments { listen, access, .. } = &arguments;
+    let Arguments { listen, access, admin, .. } = &arguments;
+    let cluster_metrics = admin.cluster_metrics()?;
     ensure!(
         listen.ip().is_loopback() || access.auth.is_some(),
         "{listen} is not a loopback address, so others could read every cluster; \
@@ -148,8 +187,8 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
     rlimit::increase_nofile_limit(u64::MAX).context("cannot raise the limit on open files")?;
     let is_live = !arguments.demo && arguments.files.from_file.is_empty();
     let connection = if is_live || checks_access { Some(arguments.kube.connect().await?) } else { None };
-    let listener = bind(*listen)
-        .with_context(|| format!("cannot listen on {listen}; choose another address with --listen"))?;
+    let listener = bind(*listen, "--listen")?;
+    let admin_listener = admin.admin_listen.map(|address| bind(address, "--admin-listen")).transpose()?;
 
     let reviewer = match &connection {
         Some(connection) if checks_access => Some(Reviewer::new(connection.client.clone(), audiences)),
@@ -162,9 +201,13 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     greet(
         &format!("{}://{}", if tls.is_some() { "https" } else { "http" }, listener.local_addr()?),
+        admin_listener.as_ref().map(TcpListener::local_addr).transpose()?,
         arguments.demo,
     );
 
+    if let Some(listener) = admin_listener {
+        tokio::spawn(api::serve_admin(api.clone(), api::incoming(listener), cluster_metrics));
+    }
     tokio::spawn(log_readiness(fleet));
     let mut server =
         tokio::spawn(api::serve(api, api::incoming(listener), tls, access.max_connections as usize));
@@ -222,15 +265,21 @@ impl Arguments {
 }
 
 /// The default backlog of 128 drops connections when a restarted replica's subscribers all return.
-fn bind(address: SocketAddr) -> std::io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
-    socket.set_reuseaddr(true)?;
-    socket.bind(address)?;
-    socket.listen(4096)
+fn bind(address: SocketAddr, flag: &str) -> Result<TcpListener> {
+    let listen = || {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
+        socket.set_reuseaddr(true)?;
+        socket.bind(address)?;
+        socket.listen(4096)
+    };
+    listen().with_context(|| format!("cannot listen on {address}; choose another address with {flag}"))
 }
 
-fn greet(url: &str, demo: bool) {
+fn greet(url: &str, admin: Option<SocketAddr>, demo: bool) {
     let mut greeting = format!("Listening on {url}\n");
+    if let Some(address) = admin {
+        greeting += &format!("Probes and metrics on http://{address}\n");
+    }
     if demo {
         let query = format!("query={}", demo::QUERY);
         let curl = command(["curl", "-sG", &format!("{url}/graphql"), "--data-urlencode", &query]);

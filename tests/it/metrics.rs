@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::{
     offline::{core_crds, crd},
-    support::{Client, Flavour, Recording, Service, eventually_eq, text},
+    support::{Client, Flavour, Recording, Reply, Service, eventually_eq, run, text},
 };
 
 /// By name and labels, without the prefix.
@@ -62,13 +62,6 @@ async fn a_scrape_without_a_token_has_every_figure_and_no_tenants_name() {
         assert!(!name.contains("controller-down") && !name.contains("prod"), "{name}");
     }
 
-    let documented = include_str!("../../docs/metrics.md");
-    for line in service.get("/metrics").await.text.lines().filter_map(|line| line.strip_prefix("# TYPE ")) {
-        assert!(
-            documented.contains(&format!("`{}`", line.split(' ').next().unwrap())),
-            "{line} is not documented"
-        );
-    }
     drop(stream);
     eventually_eq(0.0, async || scrape(&service).await["streams"]).await;
 }
@@ -103,4 +96,125 @@ async fn provider_names_are_escaped_and_bounded() {
     assert!(series.contains_key(r#"provider_healthy{provider="a\"} 1\ninjected{b=\"\\"}"#), "{series:#?}");
     assert!(series.keys().any(|name| name.contains(r#"kind="Odd\"Kind""#)), "{series:#?}");
     assert_eq!(series.keys().filter(|name| name.starts_with("provider_healthy")).count(), 100);
+}
+
+const ADMIN: &str = "--admin-listen=127.0.0.1:0";
+
+async fn cluster_series(client: &Client) -> Vec<String> {
+    scrape(client).await.into_keys().filter(|name| name.starts_with("cluster_state")).collect()
+}
+
+#[tokio::test]
+async fn every_metric_is_documented() {
+    let service = Service::start(&["--demo", ADMIN, "--cluster-metrics"]).await;
+    let documented = include_str!("../../docs/metrics.md");
+    for line in
+        service.admin().get("/metrics").await.text.lines().filter_map(|line| line.strip_prefix("# TYPE "))
+    {
+        assert!(
+            documented.contains(&format!("`{}`", line.split(' ').next().unwrap())),
+            "{line} is not documented"
+        );
+    }
+}
+
+#[tokio::test]
+async fn clusters_are_named_only_on_the_admin_port_and_only_on_request() {
+    for (flag, is_on) in
+        [("--metrics-label=", false), ("--cluster-metrics", true), ("--metrics-label=team", true)]
+    {
+        let service = Service::start(&["--demo", ADMIN, flag]).await;
+        assert_eq!(!cluster_series(&service.admin()).await.is_empty(), is_on, "{flag}");
+        assert_eq!(cluster_series(&service).await, [""; 0], "{flag}");
+        let by_other_name =
+            service.admin().request(http::Method::GET, "/metrics").header("host", "other.example");
+        assert_eq!(Reply::to(by_other_name).await.status, if is_on { 403 } else { 200 }, "{flag}");
+    }
+}
+
+#[tokio::test]
+async fn a_cluster_that_needs_attention_has_one_series() {
+    for (name, stuck_after, expected) in [
+        ("paused-machine", "15m", Some(("STUCK", "DELETION", "PAUSED"))),
+        ("drain-blocked-by-pdb", "15m", Some(("WAITING", "DELETION", "DRAIN"))),
+        ("drain-blocked-by-pdb", "0s", Some(("STUCK", "DELETION", "DRAIN"))),
+        ("workers-never-join", "0s", Some(("STUCK", "CHANGE", "NODE_NOT_JOINED"))),
+        ("upgrade-deferred", "0s", Some(("WAITING", "CHANGE", "HELD"))),
+        ("cluster-force-removed", "0s", Some(("STUCK", "DELETION", "MISSING_REFERENCE"))),
+        ("clean-teardown", "15m", None),
+        ("clean-upgrade", "15m", None),
+    ] {
+        let recording =
+            Recording::all().iter().chain(Recording::changes()).find(|it| it.name == name).unwrap();
+        let file = recording.file("snapshot.yaml.gz");
+        let (file, now) = (file.to_str().unwrap(), &recording.expected.taken_at);
+        let flags = ["-f", file, "--now", now, "--stuck-after", stuck_after, ADMIN, "--cluster-metrics"];
+        let expected = expected.map(|(state, activity, cause)| {
+            let namespace = recording.namespace();
+            format!(
+                r#"cluster_state{{namespace="{namespace}",name="prod",state="{state}",activity="{activity}",cause="{cause}"}}"#
+            )
+        });
+        assert_eq!(
+            cluster_series(&Service::start(&flags).await.admin()).await,
+            expected.as_slice(),
+            "{name}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn leftovers_an_unseen_kind_and_an_object_of_no_cluster_have_series() {
+    let object = |kind: &str, name: &str, labels: Value, spec: Value| {
+        let metadata = json!({"name": name, "namespace": "a", "labels": labels});
+        json!({"apiVersion": "cluster.x-k8s.io/v1beta2", "kind": kind, "metadata": metadata, "spec": spec})
+    };
+    let unseen = json!({"infrastructureRef": {"apiGroup": "acme.example", "kind": "Rack", "name": "r"}});
+    let mut stray = object("Machine", "stray", json!({}), json!({}));
+    stray["metadata"]["deletionTimestamp"] = "2020-01-01T00:00:00Z".into();
+    stray["metadata"]["finalizers"] = json!(["backup.example.com/snapshot"]);
+    let mut blind = object("Cluster", "blind", json!({"example.com/team": "x\"y", "other": "z"}), unseen);
+    blind["metadata"]["deletionTimestamp"] = "2020-01-01T00:00:00Z".into();
+    blind["metadata"]["finalizers"] = json!(["cluster.cluster.x-k8s.io"]);
+    let left = object("Machine", "left", json!({}), json!({"clusterName": "gone"}));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, json!([blind, left, stray]).to_string()).unwrap();
+    let service =
+        Service::start(&["-f", file.path().to_str().unwrap(), ADMIN, "--metrics-label=example.com/team"])
+            .await;
+    assert_eq!(
+        cluster_series(&service.admin()).await,
+        [
+            r#"name="",state="STUCK",activity="DELETION",cause="FOREIGN_FINALIZER",label_example_com_team="""#,
+            r#"name="blind",state="UNKNOWN",activity="DELETION",cause="NOT_VISIBLE",label_example_com_team="x\"y""#,
+            r#"name="gone",state="LEFTOVERS",activity="",cause="",label_example_com_team="""#,
+        ]
+        .map(|labels| format!(r#"cluster_state{{namespace="a",{labels}}}"#))
+    );
+}
+
+#[tokio::test]
+async fn the_admin_port_has_only_probes_and_metrics_and_answers_when_the_main_one_is_full() {
+    let service = Service::options().args(&["--demo", ADMIN, "--max-connections=0"]).start_unready().await;
+    let admin = service.admin();
+    eventually_eq(true, async || admin.answers("/readyz").await).await;
+    assert!(!service.answers("/healthz").await);
+    for (path, status) in
+        [("/healthz", 200), ("/metrics", 200), ("/", 404), ("/api/v1/clusters", 404), ("/graphql", 404)]
+    {
+        assert_eq!(admin.get(path).await.status, status, "{path}");
+    }
+}
+
+#[tokio::test]
+async fn flags_that_cannot_work_are_refused() {
+    for (flags, complaint) in [
+        (&["--cluster-metrics"][..], "add --admin-listen"),
+        (&["--metrics-label=team"], "add --admin-listen"),
+        (&[ADMIN, "--metrics-label=team=a"], "is not the key of a label"),
+        (&[ADMIN, "--metrics-label=a.b,a-b"], "would both be label_a_b"),
+    ] {
+        let output = run(&[&["serve", "--demo", "--listen=127.0.0.1:0"], flags].concat()).await;
+        assert!(output.code == Some(2) && output.stderr.contains(complaint), "{output:?}");
+    }
 }

@@ -93,6 +93,13 @@ impl Service {
         }
     }
 
+    /// A client of the port that `--admin-listen` opened.
+    pub fn admin(&self) -> Client {
+        let stdout = self.process.stdout();
+        let url = stdout.lines().find_map(|line| line.strip_prefix("Probes and metrics on "));
+        Client::new(url.expect("the service has an admin port"), None)
+    }
+
     /// What it has logged since it last started.
     pub fn logs(&self) -> String {
         self.process.stderr()
