@@ -1,7 +1,7 @@
-# docs/deploying.md explains the choices here.
+# docs/deploying.md and docs/metrics.md explain the choices here.
 
 image:
-  # Build it from the Dockerfile, and push it to a registry of your own.
+  # A release's chart names that release's image. From a clone, build the Dockerfile and push it to your own registry.
   repository: capi-status
   # Empty for the chart's appVersion.
   tag: ""
@@ -84,11 +84,19 @@ httpRoute:
 
 networkPolicy:
   enabled: false
-  # Who may connect. Add your pipelines, your ingress controller and Prometheus.
+  # Who may connect. Add your pipelines and your ingress controller.
   from:
     - podSelector: {}
+  # Who may read the admin port, which is usually Prometheus alone. Empty for the same as `from`.
+  metricsFrom: []
   # Egress rules, which must let it reach the API server. Empty leaves egress open.
   egress: []
+
+# A series for each cluster that needs attention, and so an alert for each. Any Pod can then read their names
+# on the admin port, unless networkPolicy stops it.
+clusterMetrics: false
+# Labels of a Cluster to copy to its series and alerts, such as [team]. Giving one turns clusterMetrics on.
+metricsLabels: []
 
 serviceMonitor:
   enabled: false
@@ -98,8 +106,20 @@ serviceMonitor:
 alerts:
   # A PrometheusRule, over the series of the ServiceMonitor.
   enabled: false
+  # Of the PrometheusRule itself.
   labels: {}
   severity: warning
+  # Each alert's runbook_url. {alert} stands for the alert's name.
+  runbookUrl: ""
+  # Changes to single alerts, by name. Each takes enabled, for, severity, runbookUrl, labels and annotations:
+  #   ClusterAPIDeletionStuck: { for: 15m, severity: critical }
+  rules: {}
+
+dashboard:
+  # A ConfigMap with the Grafana dashboard, and the labels by which Grafana's sidecar finds it.
+  enabled: false
+  labels:
+    grafana_dashboard: "1"
 
 # Any flag or variable of docs/configuration.md.
 extraArgs: []

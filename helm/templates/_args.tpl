@@ -1,6 +1,7 @@
 {{- define "capi-status.args" -}}
 - serve
 - {{ printf "--listen=%s:8080" .Values.listenHost | quote }}
+- {{ printf "--admin-listen=%s:8081" .Values.listenHost | quote }}
 - --auth={{ .Values.auth.mode }}
 - --stuck-after={{ .Values.stuckAfter }}
 {{- range .Values.namespaces }}
@@ -17,6 +18,12 @@
 {{- end }}
 {{- if .Values.readLogsIn }}
 - --read-logs
+{{- end }}
+{{- if .Values.clusterMetrics }}
+- --cluster-metrics
+{{- end }}
+{{- range .Values.metricsLabels }}
+- --metrics-label={{ . }}
 {{- end }}
 {{- if .Values.providers }}
 - --providers=/etc/capi-status/providers/providers.yaml

@@ -48,14 +48,17 @@ spec:
           ports:
             - name: {{ $scheme }}
               containerPort: 8080
+            # The Service leaves it out, so that no Ingress or load balancer can expose it.
+            - name: admin
+              containerPort: 8081
           # It answers throughout the first list, so no list is too long for it and no startup probe is needed.
           livenessProbe:
-            httpGet: { path: /healthz, port: {{ $scheme }}, scheme: {{ upper $scheme }} }
+            httpGet: { path: /healthz, port: admin }
             timeoutSeconds: 5
             periodSeconds: 10
             failureThreshold: 6
           readinessProbe:
-            httpGet: { path: /readyz, port: {{ $scheme }}, scheme: {{ upper $scheme }} }
+            httpGet: { path: /readyz, port: admin }
             timeoutSeconds: 5
             periodSeconds: 5
           {{- if semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version }}

@@ -13,6 +13,10 @@ spec:
         - port: 8080
       from:
         {{- toYaml .Values.networkPolicy.from | nindent 8 }}
+    - ports:
+        - port: 8081
+      from:
+        {{- .Values.networkPolicy.metricsFrom | default .Values.networkPolicy.from | toYaml | nindent 8 }}
   {{- with .Values.networkPolicy.egress }}
   egress:
     {{- toYaml . | nindent 4 }}

@@ -11,14 +11,14 @@ spec:
     matchLabels:
       {{- include "capi-status.selector" . | nindent 6 }}
   endpoints:
-    - port: {{ include "capi-status.scheme" . }}
-      scheme: {{ include "capi-status.scheme" . }}
+    # A port of the Pods that the Service does not have.
+    - targetPort: admin
       path: /metrics
       interval: {{ .Values.serviceMonitor.interval }}
-      {{- with .Values.tls.secretName }}
-      tlsConfig:
-        serverName: {{ include "capi-status.host" $ }}
-        ca:
-          secret: { name: {{ quote . }}, key: ca.crt }
-      {{- end }}
+      # A cluster's series keeps the cluster's namespace, so ours needs a second label.
+      honorLabels: true
+      relabelings:
+        - action: replace
+          targetLabel: service_namespace
+          replacement: {{ .Release.Namespace | quote }}
 {{- end }}

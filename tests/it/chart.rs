@@ -1,5 +1,6 @@
 //! The Helm chart: what it renders, and the binary run as its Deployment would run it.
 
+mod monitoring;
 mod release;
 
 use std::collections::BTreeSet;
@@ -34,10 +35,6 @@ async fn audited() -> &'static ApiServer {
         server
     };
     SERVER.get_or_init(start).await
-}
-
-fn of_kind<'a>(objects: &'a [Value], suffix: &'a str) -> impl Iterator<Item = &'a Value> {
-    objects.iter().filter(move |object| text(object, "/kind").ends_with(suffix))
 }
 
 fn rules(objects: &[Value]) -> impl Iterator<Item = &Value> {
@@ -106,6 +103,9 @@ async fn the_schema_refuses_typos_and_values_that_would_widen_access() {
         ("ingress.enabled=true", "host"),
         ("httpRoute.enabled=true", "parentRefs"),
         ("networkPolicy.from=null", "from"),
+        ("metricsLabels[0]=team=a", "metricsLabels"),
+        ("alerts.rules.DeletionStuck.enabled=false", "DeletionStuck"),
+        ("alerts.rules.ClusterAPIDeletionStuck.for=soon", "for"),
         ("extraApiGroups[0]=*", "extraApiGroups"),
         ("extraApiGroups[0]=", "extraApiGroups"),
         ("extraApiGroups[0]=rbac.authorization.k8s.io", "extraApiGroups"),
@@ -176,24 +176,36 @@ async fn secrets_are_readable_only_where_an_option_needs_them() {
 }
 
 #[tokio::test]
-async fn alerts_name_only_series_that_exist() {
-    let (objects, demo) = (render(&[EVERYTHING]).await, Service::start(&["--demo"]).await);
-    let metrics = demo.get("/metrics").await.text;
-    let alerts = &of_kind(&objects, "PrometheusRule").next().unwrap()["spec"]["groups"][0]["rules"];
-    assert_eq!(items(alerts).count(), 5);
-    for expression in items(alerts).map(|alert| text(alert, "/expr")) {
-        let (before, selector) = expression.split_once('{').unwrap();
-        let (grouping, metric) = before.rsplit_once('(').unwrap();
-        let grouping = grouping.split(['(', ')']).nth(1).unwrap_or_default();
-        // Prometheus adds these two.
-        let ours = |label: &&str| !label.starts_with("namespace") && !label.starts_with("service");
-        let labels = grouping.split(", ").chain(selector.split_once('}').unwrap().0.split(", ")).filter(ours);
-        let matches = |line: &str| {
-            line.strip_prefix(&format!("{metric}{{"))
-                .is_some_and(|series| labels.clone().all(|label| series.contains(label)))
-        };
-        assert!(metrics.lines().any(matches), "no series for {expression}");
+async fn the_admin_port_is_probed_and_scraped_but_not_exposed() {
+    let objects = render(&[EVERYTHING]).await;
+    let spec = |kind| &of_kind(&objects, kind).next().unwrap()["spec"];
+    let container = &spec("Deployment")["template"]["spec"]["containers"][0];
+    assert!(strings(&container["args"]).any(|arg| arg == "--admin-listen=[::]:8081"));
+    assert_eq!(container["ports"][1], json!({"name": "admin", "containerPort": 8081}));
+    for probe in ["livenessProbe", "readinessProbe"] {
+        assert_eq!(container[probe]["httpGet"]["port"], "admin");
     }
+    assert_eq!(spec("ServiceMonitor")["endpoints"][0]["targetPort"], "admin");
+    let exposed = of_kind(&objects, "Service").flat_map(|service| items(&service["spec"]["ports"]));
+    assert_eq!(exposed.map(|port| text(port, "/targetPort")).collect::<Vec<_>>(), ["https"]);
+
+    let admin_rule = &spec("NetworkPolicy")["ingress"][1];
+    assert!(
+        admin_rule["ports"] == json!([{"port": 8081}])
+            && admin_rule["from"].to_string().contains("monitoring")
+    );
+    let objects = render(&["--set=networkPolicy.enabled=true"]).await;
+    let rules = &of_kind(&objects, "NetworkPolicy").next().unwrap()["spec"]["ingress"];
+    assert_eq!(rules[1]["from"], rules[0]["from"]);
+}
+
+/// `helm upgrade --reuse-values` gives the chart none of its newer defaults.
+#[tokio::test]
+async fn it_renders_without_the_values_that_an_older_release_lacks() {
+    let enabled = "--set=alerts.enabled=true,serviceMonitor.enabled=true,networkPolicy.enabled=true";
+    let newer = "--set=clusterMetrics=null,metricsLabels=null,dashboard=null,alerts.rules=null,\
+                 alerts.runbookUrl=null,networkPolicy.metricsFrom=null";
+    assert_eq!(render(&[enabled, newer]).await, render(&[enabled]).await);
 }
 
 #[tokio::test]
@@ -207,8 +219,10 @@ async fn the_default_release_answers_every_recording_without_secrets() {
     let service = release.replica().await.start().await;
     assert_eq!(service.get("/api/v1/clusters").await.status, 401);
     for probe in ["livenessProbe", "readinessProbe"] {
-        assert!(service.answers(text(&release.pod["spec"]["containers"][0][probe], "/httpGet/path")).await);
+        let path = text(&release.pod["spec"]["containers"][0][probe], "/httpGet/path");
+        assert!(service.admin().answers(path).await);
     }
+    assert!(!service.admin().get("/metrics").await.text.contains("paused-cluster"));
     let caller = service.with_token(server.admin_token());
     assert_expected_answers(&caller, &Flavour::Current.recordings()).await;
     assert!(items(&caller.get("/api/v1/providers").await.success()["items"]).any(|it| it["healthy"] == true));

@@ -13,14 +13,17 @@ use tempfile::TempDir;
 
 use super::eventually::{Deadline, PATIENCE};
 
-/// Finds `etcd`, `kube-apiserver`, `kube-controller-manager`, `kubectl` or `helm`.
+/// Finds `etcd`, `kube-apiserver`, `kube-controller-manager`, `kubectl`, `helm`, `prometheus` or `promtool`.
 pub fn tool(name: &str) -> PathBuf {
-    let assets = std::env::var_os("KUBEBUILDER_ASSETS").map(PathBuf::from);
-    let installed = Path::new(env!("CARGO_MANIFEST_DIR")).join(".tools/kubernetes/bin");
-    let found =
-        assets.into_iter().chain([installed]).map(|folder| folder.join(name)).find(|path| path.is_file());
+    let assets = ["KUBEBUILDER_ASSETS", "PROMETHEUS_ASSETS"]
+        .into_iter()
+        .filter_map(std::env::var_os)
+        .map(PathBuf::from);
+    let installed = ["kubernetes", "prometheus"]
+        .map(|set| format!("{}/.tools/{set}/bin", env!("CARGO_MANIFEST_DIR")).into());
+    let found = assets.chain(installed).map(|folder| folder.join(name)).find(|path| path.is_file());
     found.unwrap_or_else(|| {
-        panic!("{name} is in neither $KUBEBUILDER_ASSETS nor .tools/: run the tests with scripts/test, which obtains it")
+        panic!("{name} is not in .tools/: run the tests with scripts/test, which obtains it")
     })
 }
 

@@ -23,6 +23,10 @@ pub async fn render(args: &[&str]) -> Vec<Value> {
     serde_saphyr::from_str_multiple(helm("template", args).await.success()).unwrap()
 }
 
+pub fn of_kind<'a>(objects: &'a [Value], suffix: &'a str) -> impl Iterator<Item = &'a Value> {
+    objects.iter().filter(move |object| text(object, "/kind").ends_with(suffix))
+}
+
 pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
@@ -62,11 +66,13 @@ impl Release {
         self.server.client.post(&format!("/api/v1/namespaces/{}/pods", self.namespace), pod).await
     }
 
-    /// The container's arguments, environment, volumes and token. Only the address and the paths differ.
+    /// The container's arguments, environment, volumes and token. Only the addresses and the paths differ.
     pub async fn replica(&self) -> ServiceOptions {
         let container = &self.pod["spec"]["containers"][0];
         let mut args: Vec<_> = strings(&container["args"]).map(String::from).collect();
         assert!(args.remove(0) == "serve" && args.remove(0).starts_with("--listen="));
+        assert!(args[0].starts_with("--admin-listen="));
+        args[0] = "--admin-listen=127.0.0.1:0".into();
         for mount in items(&container["volumeMounts"]) {
             let folder = self.unpack(text(mount, "/name")).await;
             args.iter_mut().for_each(|arg| *arg = arg.replace(text(mount, "/mountPath"), &folder));
