@@ -7,6 +7,7 @@ mod failure;
 mod heartbeat;
 mod logs;
 mod lookups;
+mod retry_after;
 mod watch;
 mod watch_client;
 mod wire;

@@ -233,6 +233,37 @@ async fn an_api_server_that_throttles_us() {
 }
 
 #[tokio::test]
+async fn no_request_is_repeated_before_its_retry_after() {
+    let (namespace, proxy) =
+        (recording().namespace(), Proxy::before(recording().shared_server().await).await);
+    let pause_after = async |path: &str| {
+        eventually("the next request", async || proxy.pause_after_refusal(path).ok_or(path)).await.as_secs()
+    };
+    // Three lists, and the heartbeat, which otherwise comes every 3 seconds.
+    let first =
+        [("/machines", 429, 1), ("/machinesets", 429, 2), ("/devmachines", 503, 2), ("/version", 429, 5)];
+    for (path, status, seconds) in first {
+        proxy.refuse(path, status, seconds);
+    }
+    let service = Service::options().kubeconfig(&proxy.kubeconfig).args(&["-n", namespace]).start().await;
+
+    // The live reads that confirm a "gone" and a condition. Waits try them every second.
+    proxy.refuse("/clusters/other", 429, 4);
+    proxy.refuse("/namespaces/control-plane-infra-finalizer/clusters", 429, 4);
+    let other = format!("/api/v1/namespaces/{namespace}/clusters/other/wait");
+    let refused = service.get(&format!("{other}?timeout=1s")).await;
+    assert!(refused.status == 503 && refused.text.contains("throttling us"), "{}", refused.text);
+    let deleting = format!("{}/wait?for=condition=Deleting", cluster_path(recording()));
+    for reply in <[_; 2]>::from(tokio::join!(service.get(&other), service.get(&deleting))) {
+        assert_eq!(reply.success()["outcome"], "MET");
+    }
+    let live = [("/clusters/other", 429, 4), ("/namespaces/control-plane-infra-finalizer/clusters", 429, 4)];
+    for (path, _, seconds) in first.into_iter().chain(live) {
+        assert!(pause_after(path).await >= seconds, "{path}");
+    }
+}
+
+#[tokio::test]
 async fn our_own_token_is_rotated() {
     let server = recording().shared_server().await;
     server.create_namespace("faults-token").await;

@@ -5,7 +5,7 @@ use std::{
         Arc, Mutex,
         atomic::{AtomicBool, Ordering::SeqCst},
     },
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use capi_status::{
@@ -101,27 +101,6 @@ async fn a_task_that_panics_after_another_has_ended_stops_the_source() {
     panics.store(true, SeqCst);
     let failure = timeout(PATIENCE / 2, source.failure).await.expect("the source stops");
     assert!(failure.to_string().contains("a planted panic"), "{failure}");
-}
-
-#[tokio::test]
-async fn a_read_is_not_repeated_before_its_retry_after() {
-    for (status, seconds) in [(429, 1), (429, 2), (503, 2)] {
-        let times = Arc::new(Mutex::new(Vec::new()));
-        let noted = times.clone();
-        let _source = start(move |uri| {
-            let mut times = noted.lock().unwrap();
-            if !uri.contains("/machines?") {
-                return None;
-            }
-            times.push(Instant::now());
-            (times.len() == 1).then(|| {
-                reply(Response::builder().status(status).header("retry-after", seconds), String::new())
-            })
-        })
-        .await;
-        let times = times.lock().unwrap();
-        assert!(times[1] - times[0] >= Duration::from_secs(seconds), "{status}: {:?}", times[1] - times[0]);
-    }
 }
 
 #[tokio::test]

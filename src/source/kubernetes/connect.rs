@@ -8,6 +8,8 @@ use kube::{
     config::{KubeConfigOptions, Kubeconfig},
 };
 
+use super::retry_after::honour_retry_after;
+
 /// A client, and what messages and defaults need to know of its configuration.
 #[derive(Clone)]
 pub struct Connection {
@@ -46,5 +48,9 @@ pub async fn connect(kubeconfig: Option<&Path>, context: Option<&str>) -> Result
     let client = tokio::task::spawn_blocking(|| Client::try_from(config))
         .await?
         .context("cannot use the kubeconfig's credentials")?;
-    Ok(Connection { client, server: server.trim_end_matches('/').into(), namespace })
+    Ok(Connection {
+        client: honour_retry_after(client),
+        server: server.trim_end_matches('/').into(),
+        namespace,
+    })
 }

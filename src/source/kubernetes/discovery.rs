@@ -15,7 +15,7 @@ use kube::{
 use ring::digest::{SHA256, digest};
 use serde_json::{Value, json};
 
-use super::{Connection, LiveSource, backoff::Backoff, wire};
+use super::{LiveSource, backoff::Backoff, wire};
 use crate::{
     domain::{
         object::{CRD, GroupKind, Object, keys},
@@ -32,9 +32,8 @@ impl LiveSource {
     pub(super) async fn discover(&self, scope: Scope) {
         let resource = self.fleet.view().resource(&CRD).expect("CRDs are built in");
         let (mut backoff, mut lost) = (Backoff::new(), None);
-        let connection = backoff.observe(&self.connection);
         loop {
-            match self.kinds(&connection, &resource).await {
+            match self.kinds(&resource).await {
                 Ok(crds) => {
                     backoff.reset();
                     lost = None;
@@ -51,7 +50,8 @@ impl LiveSource {
 
     /// An API server that is starting answers discovery before it has added the CRDs. Its other
     /// readiness checks can fail for a whole incident, and do not matter here.
-    async fn require_started(connection: &Connection, resource: &Resource) -> Result<(), Gap> {
+    async fn require_started(&self, resource: &Resource) -> Result<(), Gap> {
+        let connection = &self.connection;
         let request = http::Request::get("/readyz").body(Vec::new()).expect("the path is valid");
         let is_starting = async {
             match connection.client.request_text(request).await {
@@ -67,10 +67,11 @@ impl LiveSource {
         }
     }
 
-    async fn kinds(&self, connection: &Connection, resource: &Resource) -> Result<Vec<Arc<Object>>, Gap> {
+    async fn kinds(&self, resource: &Resource) -> Result<Vec<Arc<Object>>, Gap> {
+        let connection = &self.connection;
         let reads_metadata = self.options.limits.shared && self.options.kinds == super::Kinds::FromDiscovery;
         let groups = async {
-            Self::require_started(connection, resource).await?;
+            self.require_started(resource).await?;
             connection.within_deadline(resource, connection.client.list_api_groups_aggregated()).await
         };
         // The labels tie a kind to its controller. Without them, a dead controller goes unnoticed.
@@ -97,7 +98,7 @@ impl LiveSource {
             other => other?,
         };
         let kinds = served_kinds(&groups);
-        let hashes = self.storage_hashes(connection, resource, &kinds).await?;
+        let hashes = self.storage_hashes(resource, &kinds).await?;
         let crds = kinds.iter().map(|served| served.as_crd(&metadata, &hashes));
         Ok(crds.filter_map(|crd| self.decoder.decode(&crd).ok()).map(Arc::new).collect())
     }
@@ -106,10 +107,10 @@ impl LiveSource {
     /// Only the older form of discovery tells which is stored, by a hash, and it takes a request for each group.
     async fn storage_hashes(
         &self,
-        connection: &Connection,
         resource: &Resource,
         kinds: &[ServedKind<'_>],
     ) -> Result<BTreeSet<String>, Gap> {
+        let connection = &self.connection;
         let group_versions: BTreeSet<_> = kinds
             .iter()
             .filter(|served| served.versions.len() > 1 && self.options.limits.always_reads(&served.kind))

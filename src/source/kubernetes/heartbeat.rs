@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use kube::client::Body;
 use tokio::time::{sleep, timeout};
 
-use super::LiveSource;
+use super::{LiveSource, retry_after::Repeated};
 
 const INTERVAL: Duration = Duration::from_secs(3);
 const PATIENCE: Duration = Duration::from_secs(7);
@@ -31,11 +31,12 @@ impl LiveSource {
         }
     }
 
-    /// A refusal counts as an answer. A failed connection does not, and nor does a gateway's error.
+    /// A refusal counts as an answer, once. A failed connection does not, and nor does a gateway's error.
     async fn server_answers(&self) -> bool {
         let request = http::Request::get("/version").body(Body::empty()).expect("the path is valid");
         let Ok(response) = self.connection.client.send(request).await else { return false };
         let is_from_gateway = matches!(response.status().as_u16(), 502..=504);
-        response.into_body().collect_bytes().await.is_ok() && !is_from_gateway
+        let is_repeated = response.extensions().get::<Repeated>().is_some();
+        response.into_body().collect_bytes().await.is_ok() && !is_from_gateway && !is_repeated
     }
 }

@@ -4,9 +4,12 @@ use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use futures::{StreamExt, future::BoxFuture};
 use kube::api::ListParams;
-use tokio::{sync::watch, time::timeout};
+use tokio::{
+    sync::watch,
+    time::{sleep, timeout},
+};
 
-use super::{Connection, LiveSource, backoff::Backoff, wire};
+use super::{Connection, LiveSource, wire};
 use crate::{
     domain::{
         diagnosis::Absence,
@@ -112,10 +115,9 @@ impl LiveRead for Connection {
 impl LiveSource {
     /// Looks one object up again and again, for as long as a diagnosis depends on it.
     pub(super) async fn poll(&self, scope: Scope, resource: Resource) {
-        let (backoff, mut lost) = (Backoff::new(), None);
-        let connection = backoff.observe(&self.connection);
+        let mut lost = None;
         loop {
-            match self.look_up(&connection, &scope, &resource).await {
+            match self.look_up(&scope, &resource).await {
                 Ok(objects) => {
                     lost = None;
                     self.send(Change::Listed(scope.clone(), objects.into_iter().map(Arc::new).collect()))
@@ -123,16 +125,12 @@ impl LiveSource {
                 }
                 Err(gap) => self.report(&scope, gap, None, &mut lost).await,
             }
-            backoff.wait_at_least(POLL_INTERVAL).await;
+            sleep(POLL_INTERVAL).await;
         }
     }
 
-    async fn look_up(
-        &self,
-        connection: &Connection,
-        scope: &Scope,
-        resource: &Resource,
-    ) -> Result<Vec<Object>, Gap> {
+    async fn look_up(&self, scope: &Scope, resource: &Resource) -> Result<Vec<Object>, Gap> {
+        let connection = &self.connection;
         let id = scope.kind.named(scope.namespace.clone(), scope.name.clone().unwrap_or_default());
         let api = wire::api(connection.client.clone(), resource, scope.namespace.as_ref());
         let decode =

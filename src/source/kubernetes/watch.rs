@@ -48,7 +48,7 @@ impl LiveSource {
     pub(super) async fn watch(&self, scope: &Scope, resource: &Resource) {
         let (opened, relist) = (Arc::new(Notify::new()), Notify::new());
         let mut backoff = Backoff::new();
-        let client = self.watch_client(backoff.observe(&self.connection).client, opened.clone());
+        let client = self.watch_client(opened.clone());
         let (store, writer) = reflector::store();
         let config = self.config(scope).await;
         let api = wire::api(client, resource, scope.namespace.as_ref());

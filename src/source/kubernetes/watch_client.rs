@@ -15,7 +15,7 @@ use tokio::{
 };
 use tower::BoxError;
 
-use super::{LiveSource, backoff::retry_after};
+use super::LiveSource;
 
 const PAGE_DEADLINE: Duration = Duration::from_secs(90);
 /// Changes go unseen while a watch is being opened, so that must not take long unnoticed.
@@ -24,8 +24,6 @@ const WATCH_START_DEADLINE: Duration = Duration::from_secs(10);
 const HEAD_START: Duration = Duration::from_millis(750);
 /// A kind's first requests get a 429 while the API server fills its cache, which is no outage.
 const PAUSES_AFTER_429: [u64; 4] = [20, 100, 400, 1000];
-/// If the API server asks for a longer pause, the read fails, so that the kind shows as stale meanwhile.
-const MAX_UNREPORTED_PAUSE: Duration = Duration::from_secs(1);
 
 /// Limits how many requests start at once. Each watch needs a connection of its own, and hundreds of handshakes at once time out.
 #[derive(Clone)]
@@ -69,8 +67,8 @@ type Reply = Result<Response<UnsyncBoxBody<Bytes, kube::Error>>, BoxError>;
 
 impl LiveSource {
     /// Signals each watch that opens, and cuts it off when the API server falls silent.
-    pub(super) fn watch_client(&self, client: Client, opened: Arc<Notify>) -> Client {
-        let limit = self.connection_limit.clone();
+    pub(super) fn watch_client(&self, opened: Arc<Notify>) -> Client {
+        let (client, limit) = (self.connection.client.clone(), self.connection_limit.clone());
         let watches_from =
             Instant::now() + self.options.limits.only_cluster.as_ref().map_or(Duration::ZERO, |_| HEAD_START);
         let client =
@@ -113,11 +111,10 @@ impl WatchClient {
         let send = || self.client.send(Request::from_parts(head.clone(), Body::empty()));
         for pause in PAUSES_AFTER_429 {
             let response = send().await?;
-            let pause = retry_after(&response).unwrap_or(Duration::from_millis(pause));
-            if response.status() != StatusCode::TOO_MANY_REQUESTS || pause > MAX_UNREPORTED_PAUSE {
+            if response.status() != StatusCode::TOO_MANY_REQUESTS {
                 return Ok(response);
             }
-            sleep(pause).await;
+            sleep(Duration::from_millis(pause)).await;
         }
         Ok(send().await?)
     }
