@@ -5,6 +5,7 @@ mod authentication;
 mod browser;
 mod events;
 pub mod graphql;
+mod json;
 pub mod limits;
 mod metrics;
 mod pages;

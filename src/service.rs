@@ -3,6 +3,7 @@
 //! GraphQL, REST and the command line reach the fleet through a [`Session`]. Access is decided
 //! before look-up, so a refusal does not reveal whether the object exists.
 
+mod budget;
 mod explain;
 pub mod limits;
 mod lists;
@@ -12,14 +13,16 @@ mod permission;
 mod reviewer;
 mod search;
 mod session;
+mod snapshot;
 mod streams;
 mod wait;
 mod watches;
 
 use std::sync::Arc;
 
+pub use budget::{Patience, Turn, Unsent};
 pub use explain::Explanation;
-pub use lists::{NamespaceRequest, SnapshotRequest};
+pub use lists::NamespaceRequest;
 pub use name::check_name;
 pub use objects::{LocateRequest, NamespacedObject, ObjectRequest};
 pub use reviewer::Reviewer;
@@ -29,7 +32,7 @@ use tokio_util::sync::CancellationToken;
 pub use wait::WaitOptions;
 
 use crate::fleet::Fleet;
-pub use crate::fleet::{ClustersRequest, DeletionsRequest, LeftoversRequest};
+pub use crate::fleet::{ClustersRequest, DeletionsRequest, LeftoversRequest, SnapshotRequest};
 
 /// What all sessions share.
 pub struct Service {
@@ -38,6 +41,7 @@ pub struct Service {
     reviewer: Option<Reviewer>,
     max_streams_per_caller: usize,
     open_streams: streams::OpenStreams,
+    budget: budget::Budget,
     /// Cancel it to end every stream and stop the server.
     pub shutdown: CancellationToken,
 }
@@ -55,6 +59,7 @@ impl Service {
             reviewer,
             max_streams_per_caller: max_streams_per_caller.unwrap_or(default),
             open_streams: streams::OpenStreams::default(),
+            budget: budget::Budget::default(),
             shutdown: CancellationToken::new(),
         })
     }

@@ -2,7 +2,7 @@
 
 use capi_status::{
     domain::{diagnosis::members, object::decode::Decoder},
-    fleet::Visible,
+    fleet::{Audience, Visible},
     source::files::Dump,
 };
 
@@ -15,12 +15,12 @@ pub fn of_file(bytes: &[u8]) {
     let view = fleet.view();
     let clusters = view.clusters(&Default::default(), all).map(|page| page.items);
     let trees = clusters.iter().flatten().filter_map(|cluster| cluster.tree.as_ref());
-    let trees: Vec<_> = trees.map(|tree| members(tree, None)).collect();
+    let trees: Vec<_> = trees.map(|tree| members(tree, None).collect::<Vec<_>>()).collect();
     let deletions: Vec<_> = view.all_deletions().collect();
     let others = (
         view.common_causes(None, all).ok(),
         view.providers(all).ok(),
-        fleet.snapshot(None, None, false).ok(),
+        fleet.snapshot(&Default::default(), Audience::Operator).ok().map(|it| it.pieces().collect::<String>()),
     );
     serde_json::to_vec(&(clusters.ok(), trees, deletions, others)).unwrap();
 }

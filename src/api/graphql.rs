@@ -3,28 +3,31 @@
 mod checker;
 mod cluster;
 mod http;
+mod operation;
 mod query;
+mod shared;
+mod size;
 mod socket;
 mod subscription;
 mod workload;
 
 use std::{
     hash::{BuildHasher, RandomState},
-    sync::{
-        Arc,
-        atomic::{AtomicUsize, Ordering},
-    },
+    sync::Arc,
 };
 
-use async_graphql::{Context, EmptyMutation, ErrorExtensions, Request, Response, Schema};
+use async_graphql::{Context, EmptyMutation, ErrorExtensions, Name, Request, Response, Schema};
+use async_stream::stream;
 pub use checker::QueryChecker;
 use futures::{StreamExt, stream::BoxStream};
 pub(super) use http::routes;
+use operation::{Operation, Responses};
+use size::Size;
 
 use super::{limits, problem::status_of};
 use crate::{
     fleet::{Code, Error},
-    service::Session,
+    service::{Patience, Session, Unsent},
 };
 
 type FleetSchema = Schema<query::Query, EmptyMutation, subscription::Subscription>;
@@ -32,6 +35,7 @@ type FleetSchema = Schema<query::Query, EmptyMutation, subscription::Subscriptio
 fn schema() -> FleetSchema {
     // The query checker applies the limits, before the library's own checks expand any fragment.
     Schema::build(query::Query, EmptyMutation, subscription::Subscription)
+        .data(Arc::new(shared::SharedAnswers::default()))
         .limit_recursive_depth(2 * limits::DEPTH)
         .finish()
 }
@@ -45,61 +49,74 @@ pub fn sdl() -> String {
 pub(super) struct Executor {
     schema: FleetSchema,
     checker: QueryChecker,
+    hasher: RandomState,
 }
 
 impl Default for Executor {
     fn default() -> Self {
-        Self { schema: schema(), checker: QueryChecker::default() }
+        Self { schema: schema(), checker: QueryChecker::default(), hasher: RandomState::new() }
     }
 }
 
-/// What the resolvers of one operation share.
-struct Operation {
-    session: Session,
-    /// How much each object counts, which is more than one for a query that repeats a field.
-    weight: usize,
-    objects: AtomicUsize,
-}
+/// Stands for a subscription's query and variables, if its answers are the same for every caller.
+struct RequestHash(u64);
 
 impl Executor {
-    fn admit(
+    /// Gives the operation its responses, and names its root field if it is a subscription.
+    fn start(
         &self,
         session: Session,
-        request: &mut Request,
-    ) -> Result<(Arc<Operation>, checker::OperationShape), Box<Response>> {
-        let shape = self.checker.admit(request).map_err(|error| Response::from_errors(vec![error]))?;
-        let operation = Arc::new(Operation { session, weight: shape.repeats, objects: AtomicUsize::new(0) });
+        mut request: Request,
+    ) -> Result<(Responses, Option<Name>), Box<Response>> {
+        let shape = self.checker.admit(&mut request).map_err(|error| Response::from_errors(vec![error]))?;
+        let operation = Operation::new(session, shape.selected);
         request.data.insert(operation.clone());
-        Ok((operation, shape))
+        if shape.subscription.is_none() {
+            let schema = self.schema.clone();
+            let response = futures::stream::once(async move { schema.execute(request).await });
+            return Ok((Responses::new(operation, response.boxed(), Patience::Brief), None));
+        }
+        // Findings from a workload cluster depend on who asks.
+        if !operation.selected.field_names.contains("workload") {
+            let parts = (&request.query, &request.operation_name, request.variables.to_string());
+            request.data.insert(RequestHash(self.hasher.hash_one(parts)));
+        }
+        let responses = self.schema.execute_stream(request).boxed();
+        Ok((Responses::new(operation, responses, Patience::Endless), shape.subscription))
     }
 
-    async fn execute(&self, session: Session, mut request: Request) -> Response {
-        match self.admit(session, &mut request) {
-            Ok((_, shape)) if shape.subscription.is_some() => refusal(
-                Code::BadRequest
-                    .because("a subscription needs a WebSocket, or the header Accept: text/event-stream"),
-            ),
-            Ok(_) => with_codes(self.schema.execute(request).await),
-            Err(response) => *response,
+    async fn execute(&self, session: Session, request: Request) -> (Response, Option<Unsent>) {
+        match self.start(session, request) {
+            Ok((mut responses, None)) => {
+                (with_codes(responses.next().await.unwrap_or_default()), responses.unsent)
+            }
+            Ok(_) => {
+                let message = "a subscription needs a WebSocket, or the header Accept: text/event-stream";
+                (refusal(Code::BadRequest.because(message)), None)
+            }
+            Err(response) => (*response, None),
         }
     }
 
-    fn execute_stream(&self, session: Session, mut request: Request) -> BoxStream<'static, Response> {
-        let (operation, shape) = match self.admit(session, &mut request) {
-            Ok(admitted) => admitted,
+    fn execute_stream(&self, session: Session, request: Request) -> BoxStream<'static, Response> {
+        let (mut responses, subscription) = match self.start(session, request) {
+            Ok(started) => started,
             Err(response) => return futures::stream::iter([*response]).boxed(),
         };
         // A state stream sends nothing when only fields that were not selected have changed.
-        let skips_repeats = matches!(shape.subscription.as_deref(), Some("cluster" | "providers" | "wait"));
+        let skips_repeats = matches!(subscription.as_deref(), Some("cluster" | "providers" | "wait"));
         let (hasher, mut last_sent) = (RandomState::new(), None);
-        let responses = self.schema.execute_stream(request).filter_map(move |response| {
-            operation.objects.store(0, Ordering::Relaxed);
-            let is_repeat = skips_repeats && response.is_ok() && {
-                let hash = Some(hasher.hash_one(serde_json::to_vec(&response.data).ok()));
-                std::mem::replace(&mut last_sent, hash) == hash
-            };
-            std::future::ready((!is_repeat).then(|| with_codes(response)))
-        });
+        let responses = stream! {
+            while let Some(response) = responses.next().await {
+                let is_repeat = skips_repeats && response.is_ok() && {
+                    let hash = Some(hasher.hash_one(serde_json::to_vec(&response.data).ok()));
+                    std::mem::replace(&mut last_sent, hash) == hash
+                };
+                if !is_repeat {
+                    yield with_codes(response);
+                }
+            }
+        };
         responses.boxed()
     }
 }
@@ -150,20 +167,20 @@ impl From<ResolverError> for async_graphql::Error {
     }
 }
 
-fn session<'a>(context: &Context<'a>) -> &'a Session {
-    &context.data_unchecked::<Arc<Operation>>().session
+fn operation<'a>(context: &Context<'a>) -> &'a Arc<Operation> {
+    context.data_unchecked()
 }
 
-/// Counts objects against the answer's limit, before they are built.
+fn session<'a>(context: &Context<'a>) -> &'a Session {
+    &operation(context).session
+}
+
 fn charge(context: &Context, objects: usize) -> Result<()> {
-    let operation = context.data_unchecked::<Arc<Operation>>();
-    let cost = objects * operation.weight;
-    if operation.objects.fetch_add(cost, Ordering::Relaxed) + cost > limits::OBJECTS {
-        let message = format!(
-            "the answer would hold more than {} objects; ask for a smaller page, and select each field once",
-            limits::OBJECTS
-        );
-        return Err(Code::TooLarge.because(message).into());
-    }
-    Ok(())
+    Ok(operation(context).charge(objects)?)
+}
+
+/// Every root field whose answer can be large passes it through here.
+async fn in_turn<T: Size>(context: &Context<'_>, answer: T) -> Result<T> {
+    operation(context).make_room(&answer).await;
+    Ok(answer)
 }

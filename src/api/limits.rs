@@ -22,6 +22,12 @@ pub const INTROSPECTED_FIELD_LISTS: usize = 3;
 /// Clusters, deletions and members in one answer, times the query's repeats. The tree of a
 /// 500-Machine cluster has 1,500.
 pub const OBJECTS: usize = 10_000;
+/// A REST answer of more bytes is a large one, and waits for its turn.
+pub const SMALL_ANSWER_BYTES: usize = 256 << 10;
+/// So is a GraphQL answer of more values, estimated as its objects times the fields selected on each.
+pub const SMALL_ANSWER_VALUES: usize = 10_000;
+/// The shortest time between two large messages about one Cluster.
+pub const LARGE_UPDATE_INTERVAL: Duration = Duration::from_millis(500);
 /// Further errors are left out of an answer.
 pub const ERRORS: usize = 50;
 

@@ -4,9 +4,11 @@ use axum::{
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::json::to_json;
 use crate::fleet::{Code, Error};
 
 /// Why a request gets no answer, as in RFC 9457.
@@ -34,7 +36,7 @@ pub fn status_of(code: Code) -> StatusCode {
         Code::Forbidden => StatusCode::FORBIDDEN,
         Code::NotFound => StatusCode::NOT_FOUND,
         Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-        Code::TooManyStreams => StatusCode::TOO_MANY_REQUESTS,
+        Code::TooManyStreams | Code::Busy => StatusCode::TOO_MANY_REQUESTS,
         Code::CannotTell | Code::Resubscribe => StatusCode::SERVICE_UNAVAILABLE,
     }
 }
@@ -74,7 +76,11 @@ impl From<Problem> for Error {
 
 /// A JSON response, with the headers that its status calls for.
 pub fn respond(status: StatusCode, content_type: &'static str, body: &impl Serialize) -> Response {
-    let body = serde_json::to_vec(body).expect("our answers have only text keys");
+    respond_with(status, content_type, to_json(body).into())
+}
+
+/// The same, for JSON that is written already.
+pub fn respond_with(status: StatusCode, content_type: &'static str, body: Bytes) -> Response {
     let mut response =
         (status, [(header::CONTENT_TYPE, HeaderValue::from_static(content_type))], body).into_response();
     let extra = match status {

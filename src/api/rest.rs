@@ -11,7 +11,8 @@ use std::sync::Arc;
 use axum::{
     Router,
     extract::{self, FromRequestParts},
-    http::{header, request::Parts},
+    http::{StatusCode, header, request::Parts},
+    response::Response,
     routing::get,
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -24,16 +25,22 @@ use utoipa::{
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::{Api, Problem};
+use super::{Api, Problem, problem::respond_with};
 use crate::{
     domain::answer::{
         ClustersUpdate, CommonCause, ConditionChange, DeletionsUpdate, KindCoverage, Leftovers, Provider,
         WaitUpdate,
     },
     fleet::Code,
+    service::{Patience, Session},
 };
 
-type JsonResult<T> = Result<axum::Json<T>, Problem>;
+type JsonResult = Result<Response, Problem>;
+
+async fn json(session: &Session, answer: impl Serialize + Send + 'static) -> JsonResult {
+    let json = super::json::write(session, answer, Patience::Brief).await?;
+    Ok(respond_with(StatusCode::OK, "application/json", json))
+}
 
 /// A list that is short enough to need no pages.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -99,7 +106,7 @@ fn add_common_errors(document: &mut openapi::OpenApi) {
         ("401", "The token is missing or not accepted."),
         ("403", "The caller may not read this, whether or not it exists."),
         ("404", "It does not exist."),
-        ("429", "The caller has too many streams and waits open."),
+        ("429", "The caller has too many streams and waits open, or too many large answers are under way."),
         ("503", "We cannot tell."),
     ];
     for operation in document.paths.paths.values_mut().filter_map(|path| path.get.as_mut()) {

@@ -1,10 +1,13 @@
 //! `capi-status snapshot`
 
-use std::process::ExitCode;
+use std::{io, process::ExitCode};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::Args;
+use futures::TryStreamExt;
 use serde_json::Value;
+use tokio::io::AsyncBufReadExt;
+use tokio_util::io::StreamReader;
 
 use super::{
     WrongUsage,
@@ -48,12 +51,16 @@ pub async fn run(Arguments { target, with_logs, namespaces, mut source }: Argume
         cluster: cluster.map(Into::into),
         with_logs,
     };
-    let snapshot: Value = backend.get("snapshot", &request).await?.value;
-    terminal::print_json(&serde_json::to_string_pretty(&snapshot)?)?;
+    let body = backend.open("snapshot", &request, "application/json").await?;
+    let mut lines = StreamReader::new(body.into_data_stream().map_err(io::Error::other)).lines();
+    let mut has_cluster = false;
+    while let Some(line) = lines.next_line().await.context("the snapshot was cut short; take it again")? {
+        has_cluster = has_cluster || is_cluster(&line);
+        terminal::print_json(&line)?;
+    }
 
     // The output is usually redirected, and one of the wrong namespace would go unnoticed.
-    let items = snapshot["items"].as_array().map_or(&[][..], Vec::as_slice);
-    if !items.iter().any(|item| item["kind"] == "Cluster") {
+    if !has_cluster {
         terminal::tell(&format!(
             "the snapshot has no Cluster: there is none in {}",
             render::place(backend.namespace.as_deref())
@@ -63,4 +70,9 @@ pub async fn run(Arguments { target, with_logs, namespaces, mut source }: Argume
         terminal::tell(&note);
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Each object of a snapshot has a line of its own.
+fn is_cluster(line: &str) -> bool {
+    serde_json::from_str::<Value>(line.trim_end_matches(',')).is_ok_and(|object| object["kind"] == "Cluster")
 }

@@ -122,7 +122,8 @@ impl Wait<'_> {
 
     /// A connection error is retried only if the service has answered before. Otherwise the address is likely wrong.
     fn is_worth_retrying(&self, error: &anyhow::Error) -> bool {
-        let is_transient = |code| matches!(code, Code::CannotTell | Code::Resubscribe | Code::TooManyStreams);
+        let is_transient =
+            |code| matches!(code, Code::CannotTell | Code::Resubscribe | Code::TooManyStreams | Code::Busy);
         self.backend.is_service() && code(error).map_or(self.progress.has_begun(), is_transient)
     }
 

@@ -210,13 +210,8 @@ fn if_readable<T>(answer: Result<T>) -> Result<Option<T>> {
 }
 
 fn all_blockers(explanation: &Explanation) -> Vec<&Blocker> {
-    let mut blockers = Vec::new();
-    if let Some(cluster) = &explanation.cluster {
-        blockers.extend(cluster.deleting.iter().chain(&cluster.member_deletions).flat_map(|it| &it.blockers));
-        blockers.extend(cluster.reconciling.iter().flat_map(|it| &it.blockers));
-    }
-    blockers.extend(explanation.member.iter().flat_map(member_blockers));
-    blockers
+    let of_cluster = explanation.cluster.iter().flat_map(|cluster| cluster.blockers());
+    of_cluster.chain(explanation.member.iter().flat_map(member_blockers)).collect()
 }
 
 async fn print_json(backend: &Backend, answer: &str, blockers: Vec<&Blocker>) -> Result<()> {

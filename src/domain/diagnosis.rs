@@ -31,6 +31,11 @@ mod walk;
 mod workload_command;
 
 pub use self::{
-    absence::Absence, conditions::Conditions, context::Clock, error_text::without_ids, members::members,
-    node_phase::node_phase, report::Report,
+    absence::Absence,
+    conditions::Conditions,
+    context::Clock,
+    error_text::without_ids,
+    members::{members, members_around},
+    node_phase::node_phase,
+    report::Report,
 };

@@ -13,6 +13,7 @@ use tokio::sync::{mpsc, watch};
 
 use super::{
     Change, Fleet, PlannedRead, Published, ReadPlan, Settings, View,
+    pacing::Pacing,
     stuck_times::{StuckTimes, idle_too_long_at},
     touched::Touched,
 };
@@ -40,6 +41,7 @@ pub struct Engine {
     touched: Touched,
     tree_states: HashMap<TreeId, TreeState>,
     timers: BTreeSet<(Timestamp, TreeId)>,
+    pacing: Pacing,
     confirmed: HashSet<Absence>,
     plan: ReadPlan,
     plan_tx: watch::Sender<ReadPlan>,
@@ -76,6 +78,7 @@ impl Engine {
             touched: Touched::default(),
             tree_states: HashMap::default(),
             timers: BTreeSet::new(),
+            pacing: Pacing::default(),
             confirmed: HashSet::default(),
             plan: ReadPlan::default(),
             plan_tx: watch::Sender::default(),
@@ -312,8 +315,19 @@ impl Engine {
             changed.providers |= providers != *self.view.providers;
             self.view.providers = Arc::new(providers);
         }
+        // Files have no later moment, and a new gap must show in every answer at once.
+        let may_rest = self.fleet.recorded_at().is_none() && self.view.ready && !changed.catalog;
         for id in touched.into_trees(&self.view) {
+            if let Some(until) = self.pacing.resting_until(&id, now).filter(|_| may_rest) {
+                self.timers.insert((until, id));
+                continue;
+            }
             let published = self.diagnose_tree(index, &id, now);
+            self.pacing.note_diagnosis(
+                &id,
+                published.as_ref().map_or(0, |it| it.report.tree.entries.len()),
+                now,
+            );
             let before = self.view.report(&id).map(|shown| &shown.report);
             let after = published.as_ref().map(|next| &next.report);
             if before != after {
@@ -371,8 +385,8 @@ impl Engine {
             Some(_) if self.view.ready => now,
             _ => idle_too_long_at(&report.tree, self.settings.stuck_after).min(now),
         });
-        let of_change = report.reconciling().into_iter().flat_map(|change| &change.blockers);
-        let blockers = report.deletions.iter().flat_map(|deletion| &deletion.blockers).chain(of_change);
+        let of_change = report.reconciling().into_iter().flat_map(|change| change.blockers.iter());
+        let blockers = report.deletions.iter().flat_map(|deletion| deletion.blockers.iter()).chain(of_change);
         StuckTimes::of(blockers, |blocker| {
             previous.and_then(|previous| previous.stuck_times.get(blocker)).unwrap_or_else(|| *first_seen)
         })

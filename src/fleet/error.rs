@@ -31,6 +31,8 @@ pub enum Code {
     TooLarge,
     /// The caller has too many streams open.
     TooManyStreams,
+    /// Too many large answers are under way. Ask again after Retry-After.
+    Busy,
     /// We cannot see what the answer depends on.
     CannotTell,
     /// The stream has ended early. Open it again; it starts with the current state.

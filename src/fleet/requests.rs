@@ -75,3 +75,18 @@ fn comma_separated<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<Clus
     let statuses = text.split(',').map(|word| ClusterStatus::deserialize(word.into_deserializer()));
     statuses.collect::<Result<_, _>>().map(Some)
 }
+
+#[derive(Clone, Debug, Default, serde::Serialize, Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct SnapshotRequest {
+    /// Only this namespace.
+    #[param(value_type = Option<String>)]
+    pub namespace: Option<Text>,
+    /// Only this cluster. It needs a namespace.
+    #[param(value_type = Option<String>)]
+    pub cluster: Option<Text>,
+    /// Include the errors that were read from controllers' logs.
+    #[serde(default)]
+    pub with_logs: bool,
+}

@@ -1,19 +1,24 @@
 //! Dumps what a diagnosis reads, as a Kubernetes List that `--from-file` gives the same answers for.
 
+mod privacy;
+mod tenant;
+
 use std::{
-    borrow::Cow,
     collections::{BTreeMap, BTreeSet},
+    iter::once,
+    sync::Arc,
 };
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Code, Fleet, Result, Visible};
+use super::{Code, Fleet, Result, SnapshotRequest, View, Visible};
 use crate::domain::{
+    diagnosis::Report,
     object::{
-        CLUSTER, Class, DEPLOYMENT, LinkRole, NAMESPACE, Object, ObjectRef, SECRET, Text, encode::encode,
-        keys,
+        CLUSTER, CRD, Class, DEPLOYMENT, LinkRole, NAMESPACE, Object, ObjectRef, SECRET, Text,
+        encode::encode, keys,
     },
     providers::is_installed,
     store::{Coverage, Index, Scope, TreeId},
@@ -21,6 +26,8 @@ use crate::domain::{
 
 /// Raise it for a change that an older reader would misread, and keep reading the earlier ones.
 pub const SNAPSHOT_FORMAT: u32 = 1;
+/// How many objects are followed under one hold of the index's lock, which keeps the engine waiting.
+const OBJECTS_PER_LOCK: usize = 500;
 
 /// What a snapshot has beyond its objects, under the List's key `capiStatus`.
 #[derive(Debug, Serialize, Deserialize)]
@@ -34,56 +41,58 @@ pub struct SnapshotHeader {
     pub coverage: Vec<(Scope, Coverage)>,
 }
 
+/// Who a snapshot is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audience {
+    /// May read the whole fleet and its providers.
+    Operator,
+    /// Gets of the platform's objects only those that serve their own clusters.
+    Tenant,
+}
+
+pub struct Snapshot {
+    header: SnapshotHeader,
+    objects: Vec<Arc<Object>>,
+}
+
+type Coverages = BTreeMap<Scope, Coverage>;
+
+impl Snapshot {
+    /// The JSON, in pieces. Each object has a line, so that neither side has to hold the whole text.
+    pub fn pieces(self) -> impl Iterator<Item = String> {
+        let start =
+            format!(r#"{{"apiVersion":"v1","kind":"List","capiStatus":{},"items":["#, json!(self.header));
+        let separator = |number| if number == 0 { "" } else { "," };
+        let items = self.objects.into_iter().enumerate();
+        let items = items.map(move |(number, object)| format!("{}\n{}", separator(number), encode(&object)));
+        once(start).chain(items).chain(once("\n]}\n".into()))
+    }
+}
+
 impl Fleet {
     /// One cluster, one namespace or everything, with the shared objects that they depend on.
-    pub fn snapshot(
-        &self,
-        namespace: Option<&Text>,
-        cluster: Option<&Text>,
-        with_logs: bool,
-    ) -> Result<Value> {
-        let (view, index) = (self.view(), self.index());
-        view.require_listed(&CLUSTER, namespace, cluster, false)?;
-        let is_chosen = |id: &TreeId| {
-            namespace.is_none_or(|it| *it == id.namespace)
-                && (cluster.is_none() || cluster == id.cluster.as_ref())
+    pub fn snapshot(&self, request: &SnapshotRequest, audience: Audience) -> Result<Snapshot> {
+        let (view, taken_at) = (self.view(), self.now());
+        let reports = chosen_reports(&view, request)?;
+        let index = self.index();
+        let catalog = index.catalog().clone();
+        let mut coverage: Coverages = catalog.coverages().clone().into_iter().collect();
+        let mut roots = match audience {
+            Audience::Operator => shared_objects(&index, request.namespace.as_ref()),
+            Audience::Tenant => tenant::shared_objects(&index, &reports, &mut coverage),
         };
-        let trees: Vec<_> = view.reports().filter(|(id, _)| is_chosen(id)).collect();
-        if let Some(name) = cluster.filter(|_| trees.is_empty()) {
-            return Err(
-                Code::NotFound.because(format!("there is no Cluster {name}, and nothing is left of one"))
-            );
-        }
+        let namespaces = reports.iter().map(|report| NAMESPACE.named(None, report.tree.id.namespace.clone()));
+        roots.extend(namespaces.filter_map(|id| index.get(&id).cloned()));
+        drop(index);
+        roots
+            .extend(reports.iter().flat_map(|report| &report.tree.entries).map(|entry| entry.object.clone()));
 
-        let kinds = view.catalog.kinds();
-        let is_here = |object: &Object| namespace.is_none() || object.id.namespace.as_ref() == namespace;
-        let is_shared = |object: &&Object| match object.class {
-            Class::Crd => {
-                object.crd().is_some_and(|spec| kinds.contains(&spec.kind()))
-                    || object.labels.has(keys::PROVIDER)
-            }
-            Class::Deployment => is_here(object) || is_installed(&index, object),
-            Class::Installation | Class::Webhooks | Class::EndpointSlice => true,
-            Class::Secret => is_here(object),
-            Class::Namespace => object.is_deleting() && namespace.is_none_or(|it| *it == object.id.name),
-            _ => false,
-        };
-        let mut roots: Vec<&Object> = index.objects().map(|object| &**object).filter(is_shared).collect();
-        for (id, published) in trees {
-            roots.extend(published.report.tree.entries.iter().map(|entry| &*entry.object));
-            roots.extend(index.get(&NAMESPACE.named(None, id.namespace.clone())).map(|it| &**it));
-        }
-        let mut objects = with_dependencies(&index, roots);
-        if with_logs {
-            let entries: Vec<_> =
-                objects.iter().flat_map(|object| index.log_entries(&object.id)).map(Cow::Borrowed).collect();
-            objects.extend(entries);
-        }
-        let mut coverage: BTreeMap<_, _> = index.coverages().clone().into_iter().collect();
-        if let Some(namespace) = namespace {
+        let mut objects = self.with_dependencies(roots, request, audience);
+        let index = self.index();
+        if let Some(namespace) = &request.namespace {
             let named: BTreeSet<_> = objects
                 .iter()
-                .flat_map(|object| targets(&index, object))
+                .flat_map(|object| targets(&index, object, Some(namespace)))
                 .map(|id| Scope::only(&id))
                 .collect();
             let matters = |scope: &Scope| match Class::of(&scope.kind) {
@@ -92,44 +101,116 @@ impl Fleet {
                 Class::Namespace => scope.name.as_ref() == Some(namespace),
                 _ => scope.namespace.as_ref() == Some(namespace) || named.contains(scope),
             };
+            if audience == Audience::Tenant {
+                tenant::cover(
+                    &catalog,
+                    named.iter().filter(|scope| scope.kind == *SECRET).cloned(),
+                    &mut coverage,
+                );
+            }
             coverage = coverage
                 .into_iter()
                 .filter(|(scope, _)| matters(scope))
-                .map(|(scope, coverage)| (narrowed(scope, namespace, cluster), coverage))
+                .map(|(scope, coverage)| (narrowed(scope, namespace, request.cluster.as_ref()), coverage))
                 .collect();
-            hide_foreign_secrets(namespace, &mut objects, &mut coverage);
+        }
+        // A look-up that began or ended meanwhile says nothing of what was found.
+        coverage.retain(|scope, _| scope.name.is_none() || index.coverage(scope) == catalog.coverage(scope));
+        drop(index);
+        if let Some(namespace) = &request.namespace {
+            privacy::hide_foreign_secrets(namespace, &mut objects, &mut coverage);
         }
         let header = SnapshotHeader {
             format: SNAPSHOT_FORMAT,
-            taken_at: self.now(),
+            taken_at,
             stuck_after: Some(self.stuck_after),
             coverage: coverage.into_iter().collect(),
         };
-        let items: Value = objects.iter().map(|object| encode(object)).collect();
-        Ok(json!({"apiVersion": "v1", "kind": "List", "capiStatus": header, "items": items}))
+        Ok(Snapshot { header, objects })
+    }
+
+    /// These objects with their owners, their Events and all that they refer to, in order.
+    fn with_dependencies(
+        &self,
+        mut pending: Vec<Arc<Object>>,
+        request: &SnapshotRequest,
+        audience: Audience,
+    ) -> Vec<Arc<Object>> {
+        let mut objects = BTreeMap::new();
+        while !pending.is_empty() {
+            let batch = pending.split_off(pending.len().saturating_sub(OBJECTS_PER_LOCK));
+            let index = self.index();
+            for mut object in batch {
+                if objects.contains_key(&object.id) {
+                    continue;
+                }
+                let is_foreign = audience == Audience::Tenant && object.id.namespace != request.namespace;
+                if is_foreign {
+                    privacy::redact(&mut object);
+                }
+                let owners = object.owners.iter().map(|owner| &owner.id).filter(|id| !id.is(&CLUSTER));
+                let events = index.events(&object).into_iter().filter(|_| !is_foreign);
+                let logs = index.log_entries(&object.id).filter(|_| request.with_logs);
+                let targets = targets(&index, &object, request.namespace.as_ref());
+                let ids = targets.iter().chain(owners).chain(events.chain(logs).map(|it| &it.id));
+                pending.extend(ids.filter_map(|id| index.get(id).cloned()));
+                objects.insert(object.id.clone(), object);
+            }
+        }
+        objects.into_values().collect()
     }
 }
 
-/// These objects with their owners, their Events and all that they refer to, in order.
-fn with_dependencies<'a>(index: &'a Index, mut pending: Vec<&'a Object>) -> Vec<Cow<'a, Object>> {
-    let mut objects = BTreeMap::new();
-    while let Some(object) = pending.pop() {
-        if objects.insert(&object.id, object).is_none() {
-            let owners = object.owners.iter().map(|owner| owner.id.clone()).filter(|id| !id.is(&CLUSTER));
-            let ids = targets(index, object).into_iter().chain(owners);
-            pending.extend(ids.filter_map(|id| index.get(&id)).map(|target| &**target));
-            pending.extend(index.events(object));
+fn chosen_reports<'a>(view: &'a View, request: &SnapshotRequest) -> Result<Vec<&'a Report>> {
+    let (namespace, cluster) = (request.namespace.as_ref(), request.cluster.as_ref());
+    view.require_listed(&CLUSTER, namespace, cluster, false)?;
+    let is_chosen = |id: &TreeId| {
+        namespace.is_none_or(|it| *it == id.namespace)
+            && (cluster.is_none() || cluster == id.cluster.as_ref())
+    };
+    let reports: Vec<_> = view.reports().filter(|(id, _)| is_chosen(id)).map(|(_, it)| &it.report).collect();
+    match cluster.filter(|_| reports.is_empty()) {
+        Some(name) => {
+            Err(Code::NotFound.because(format!("there is no Cluster {name}, and nothing is left of one")))
         }
+        None => Ok(reports),
     }
-    objects.into_values().map(Cow::Borrowed).collect()
+}
+
+/// The objects that belong to no cluster, and that a diagnosis in this namespace, or in any, can read.
+fn shared_objects(index: &Index, namespace: Option<&Text>) -> Vec<Arc<Object>> {
+    let is_here = |object: &Object| namespace.is_none() || object.id.namespace.as_ref() == namespace;
+    let is_shared = |object: &&Arc<Object>| match object.class {
+        Class::Deployment => may_serve(index, object, namespace),
+        Class::Installation | Class::Webhooks | Class::EndpointSlice => true,
+        Class::Secret => is_here(object),
+        Class::Namespace => object.is_deleting() && namespace.is_none_or(|it| *it == object.id.name),
+        _ => false,
+    };
+    index.objects().filter(is_shared).cloned().chain(crds(index)).collect()
+}
+
+fn may_serve(index: &Index, deployment: &Object, namespace: Option<&Text>) -> bool {
+    namespace.is_none() || deployment.id.namespace.as_ref() == namespace || is_installed(index, deployment)
+}
+
+/// Those of the kinds that we read, and of providers.
+fn crds(index: &Index) -> Vec<Arc<Object>> {
+    let kinds = index.kinds();
+    let matters = |crd: &&Arc<Object>| {
+        crd.crd().is_some_and(|spec| kinds.contains(&spec.kind())) || crd.labels.has(keys::PROVIDER)
+    };
+    index.of_kind(&CRD).filter(matters).cloned().collect()
 }
 
 /// What an object's references can stand for. A Secret with no namespace is in that of a controller.
-fn targets(index: &Index, object: &Object) -> Vec<ObjectRef> {
+fn targets(index: &Index, object: &Object, namespace: Option<&Text>) -> Vec<ObjectRef> {
     let mut ids = Vec::new();
     for link in object.links.iter().filter(|link| link.role != LinkRole::Subject) {
         if link.target.is(&SECRET) && link.target.namespace.is_none() {
-            let namespaces = index.of_kind(&DEPLOYMENT).map(|deployment| deployment.id.namespace.clone());
+            let controllers =
+                index.of_kind(&DEPLOYMENT).filter(|deployment| may_serve(index, deployment, namespace));
+            let namespaces = controllers.map(|deployment| deployment.id.namespace.clone());
             ids.extend(namespaces.map(|namespace| ObjectRef { namespace, ..link.target.clone() }));
         } else {
             ids.push(index.scoped(&link.target));
@@ -144,38 +225,4 @@ fn narrowed(scope: Scope, namespace: &Text, cluster: Option<&Text>) -> Scope {
         return scope;
     }
     Scope { namespace: Some(namespace.clone()), name: cluster.cloned(), ..scope }
-}
-
-/// An identity in another namespace names a Secret that this namespace's answers never show. A stand-in name gives
-/// the same answers.
-fn hide_foreign_secrets(
-    namespace: &Text,
-    objects: &mut [Cow<Object>],
-    coverage: &mut BTreeMap<Scope, Coverage>,
-) {
-    let is_foreign = |id: &ObjectRef| id.namespace.as_ref().is_some_and(|other| other != namespace);
-    let (mut hidden, mut shown) = (BTreeSet::new(), BTreeSet::new());
-    for object in objects.iter() {
-        let named = object.links.iter().map(|link| link.target.clone());
-        let secrets = named.filter(|id| id.is(&SECRET) && is_foreign(id));
-        if is_foreign(&object.id) { hidden.extend(secrets) } else { shown.extend(secrets) }
-    }
-    for (number, secret) in hidden.difference(&shown).enumerate() {
-        let stand_in = ObjectRef { name: format!("hidden-{number}").into(), ..secret.clone() };
-        if let Some(known) = coverage.remove(&Scope::only(secret)) {
-            coverage.insert(Scope::only(&stand_in), known);
-        }
-        for object in objects.iter_mut() {
-            if object.id == *secret {
-                // Its labels and owners could give the name away.
-                let object = object.to_mut();
-                (object.id, object.labels, object.owners) =
-                    (stand_in.clone(), Default::default(), Default::default());
-            }
-            if object.links.iter().any(|link| link.target == *secret) {
-                let links = object.to_mut().links.iter_mut().filter(|link| link.target == *secret);
-                links.for_each(|link| link.target = stand_in.clone());
-            }
-        }
-    }
 }

@@ -26,10 +26,6 @@ impl StuckTimes {
     pub fn get(&self, blocker: &Blocker) -> Option<Timestamp> {
         self.0.get(blocker.path.last()?).copied()
     }
-
-    pub fn earliest(&self) -> Option<Timestamp> {
-        self.0.values().min().copied()
-    }
 }
 
 /// When every member will have been unchanged for too long. From then on the tree is stuck whatever the cause, and

@@ -12,7 +12,7 @@ use futures::Stream;
 pub use goal::Goal;
 use jiff::{SignedDuration, Timestamp};
 use state::lag_message;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, sleep_until, timeout_at};
 
 use super::{
     Code, Error, Fleet, Result, TimeSource, View, Visible, signals::TreeSignal, streams::RECHECK,
@@ -26,6 +26,9 @@ use crate::domain::{
 
 /// Lets a blocker that has just become stuck clear by itself, as a short pause or a controller's restart does.
 const STUCK_GRACE: SignedDuration = SignedDuration::from_secs(30);
+/// Each update has every blocker, so with more than this many, changes are taken together.
+const MANY_BLOCKERS: usize = 50;
+const PAUSE_AFTER_MANY: Duration = Duration::from_millis(500);
 
 /// What a wait for a Cluster does about the objects that outlive it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -91,12 +94,16 @@ impl Fleet {
                     update.outcome = if uncertain { WaitOutcome::CannotTell } else { WaitOutcome::TimedOut };
                 }
                 let is_last = update.outcome != WaitOutcome::Waiting;
+                let is_large = update.blockers.len() > MANY_BLOCKERS;
                 if sent.as_ref() != Some(&update) {
                     sent = Some(update.clone());
                     yield update;
                 }
                 if is_last {
                     break;
+                }
+                if is_large {
+                    sleep_until(deadline.min(Instant::now() + PAUSE_AFTER_MANY)).await;
                 }
                 let wake_at = recheck_after.map_or(deadline, |pause| deadline.min(Instant::now() + pause));
                 let _ = timeout_at(wake_at, waiter.changed()).await;
@@ -157,7 +164,7 @@ impl Waiter {
             message,
             deleting: None,
             reconciling: None,
-            blockers: Vec::new(),
+            blockers: Arc::default(),
             condition: None,
             leftovers: Vec::new(),
             stale_since: None,
@@ -196,7 +203,7 @@ impl Waiter {
         check.uncertain |= status.stale_since.is_some();
         check.update.stale_since = status.stale_since;
         if let Some(deletion) = status.deleting {
-            self.add_deletions(&mut check, [&deletion].into_iter());
+            self.add_deletions(&mut check, &[deletion.clone()]);
             // A member's own deletion is diagnosed on request, so the engine keeps no timer for it.
             if let Some(due) =
                 deletion.blockers.iter().filter(|it| !it.stuck).filter_map(|it| it.stuck_at).min()
@@ -265,10 +272,7 @@ impl Waiter {
         match view.member_gaps(id.namespace.as_ref(), &Visible::All).next() {
             _ if self.request.leftovers != OnLeftovers::Await => check.update.outcome = WaitOutcome::Met,
             _ if is_behind || !check.update.leftovers.is_empty() => {
-                self.add_deletions(
-                    &mut check,
-                    report.iter().flat_map(|report| &report.deletions).map(|deletion| &**deletion),
-                );
+                self.add_deletions(&mut check, report.map_or(&[], |report| &report.deletions));
             }
             Some((Scope { kind, .. }, coverage, gap)) => {
                 check.update.message +=
@@ -284,13 +288,14 @@ impl Waiter {
     }
 
     /// Adds the deletions' blockers, and ends the wait if it should fail on them.
-    fn add_deletions<'a>(&mut self, check: &mut Check, deletions: impl Iterator<Item = &'a Deletion>) {
-        let mut is_stale = false;
-        for deletion in deletions {
-            check.update.blockers.extend(deletion.blockers.iter().cloned());
-            check.uncertain |= deletion.state == DeletionState::Unknown;
-            is_stale |= deletion.stale_since.is_some();
-        }
+    fn add_deletions(&mut self, check: &mut Check, deletions: &[Arc<Deletion>]) {
+        check.update.blockers = match deletions {
+            // An idle wait keeps its last update, so that shares what it can with the published report.
+            [only] => only.blockers.clone(),
+            _ => deletions.iter().flat_map(|deletion| deletion.blockers.iter().cloned()).collect(),
+        };
+        check.uncertain |= deletions.iter().any(|deletion| deletion.state == DeletionState::Unknown);
+        let is_stale = deletions.iter().any(|deletion| deletion.stale_since.is_some());
         self.fail_if_stuck(check, is_stale, None);
     }
 
@@ -299,9 +304,9 @@ impl Waiter {
         if !self.request.fail_when_stuck || check.update.outcome != WaitOutcome::Waiting {
             return;
         }
-        let current = check.update.blockers.iter().filter(|_| !is_stale);
-        self.stuck_times = StuckTimes::of(current, |blocker| self.became_stuck(blocker));
-        let Some(since) = self.stuck_times.earliest() else { return };
+        let Some(since) = self.first_stuck(if is_stale { &[] } else { &check.update.blockers }) else {
+            return;
+        };
         let due = not_before
             .map_or(since, |time| time.max(since))
             .checked_add(STUCK_GRACE)
@@ -313,17 +318,23 @@ impl Waiter {
         }
     }
 
-    /// The engine's time goes first, so that a series of short waits ends as one long wait would.
-    fn became_stuck(&self, blocker: &Blocker) -> Timestamp {
+    /// When the first of these became stuck. The engine's time goes first, so that a series of short waits ends as
+    /// one long wait would. The wait keeps times only for what the engine does not follow.
+    fn first_stuck(&mut self, blockers: &[Blocker]) -> Option<Timestamp> {
         let (view, now) = (self.fleet.view(), self.fleet.now());
-        let stuck_at = blocker.stuck_at.unwrap_or(now);
-        // Nothing in a file will clear, and its time does not move.
-        if matches!(self.fleet.time, TimeSource::Fixed(_)) {
-            return stuck_at;
-        }
         let published = self.signal.as_ref().and_then(|signal| view.report(&signal.id));
-        let seen_by_engine = published.and_then(|published| published.stuck_times.get(blocker));
-        seen_by_engine.or(self.stuck_times.get(blocker)).unwrap_or(now).max(stuck_at)
+        let seen_by_engine = |blocker: &Blocker| published?.stuck_times.get(blocker);
+        let others = blockers.iter().filter(|blocker| seen_by_engine(blocker).is_none());
+        self.stuck_times = StuckTimes::of(others, |blocker| self.stuck_times.get(blocker).unwrap_or(now));
+        let became_stuck = |blocker: &Blocker| {
+            let stuck_at = blocker.stuck_at.unwrap_or(now);
+            // Nothing in a file will clear, and its time does not move.
+            if matches!(self.fleet.time, TimeSource::Fixed(_)) {
+                return stuck_at;
+            }
+            seen_by_engine(blocker).or(self.stuck_times.get(blocker)).unwrap_or(now).max(stuck_at)
+        };
+        blockers.iter().filter(|blocker| blocker.stuck).map(became_stuck).min()
     }
 
     fn until(&self, time: Timestamp) -> Duration {

@@ -26,7 +26,11 @@ pub fn finding_key(target: &InspectionTarget) -> FindingKey {
 }
 
 fn lacks_a_node(cluster: &Cluster) -> bool {
-    cluster.reconciling.iter().flat_map(|change| &change.blockers).any(|it| it.cause == Cause::NodeNotJoined)
+    cluster
+        .reconciling
+        .iter()
+        .flat_map(|change| change.blockers.iter())
+        .any(|it| it.cause == Cause::NodeNotJoined)
 }
 
 impl View {

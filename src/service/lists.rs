@@ -1,10 +1,9 @@
 //! Questions about the fleet as a whole. The comments on the requests' fields are the REST reference.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use utoipa::IntoParams;
 
-use super::{Session, limits, permission::Permission};
+use super::{Session, limits};
 use crate::{
     domain::{
         answer::{Cluster, CommonCause, Deletion, KindCoverage, Leftovers, Page, Provider, Summary},
@@ -20,21 +19,6 @@ pub struct NamespaceRequest {
     /// Only this namespace.
     #[param(value_type = Option<String>)]
     pub namespace: Option<Text>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, IntoParams)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct SnapshotRequest {
-    /// Only this namespace.
-    #[param(value_type = Option<String>)]
-    pub namespace: Option<Text>,
-    /// Only this cluster. It needs a namespace.
-    #[param(value_type = Option<String>)]
-    pub cluster: Option<Text>,
-    /// Include the errors that were read from controllers' logs.
-    #[serde(default)]
-    pub with_logs: bool,
 }
 
 impl Session {
@@ -79,18 +63,5 @@ impl Session {
     pub async fn providers(&self) -> Result<Vec<Provider>> {
         let visible = self.visible_to_providers().await?;
         self.service.fleet.view().providers(&visible)
-    }
-
-    /// A snapshot includes objects that namespaces share, so it needs access to the whole fleet.
-    pub async fn snapshot(
-        &self,
-        SnapshotRequest { namespace, cluster, with_logs }: SnapshotRequest,
-    ) -> Result<Value> {
-        if cluster.is_some() && namespace.is_none() {
-            return Err(Code::BadRequest.because("give the cluster's namespace too"));
-        }
-        self.require(Permission::ListClusters(None)).await?;
-        self.require(Permission::ListDeployments).await?;
-        self.service.fleet.snapshot(namespace.as_ref(), cluster.as_ref(), with_logs)
     }
 }

@@ -64,6 +64,11 @@ impl Session {
         self.service.session(self.caller.as_ref().map(|caller| caller.token.as_str())).await
     }
 
+    /// Without access control all callers are one, with an empty name.
+    pub(super) fn caller_name(&self) -> Text {
+        self.caller.as_ref().map_or("", |caller| &caller.identity.name).into()
+    }
+
     pub fn recorded_at(&self) -> Option<Timestamp> {
         self.service.fleet.recorded_at()
     }

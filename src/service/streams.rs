@@ -43,7 +43,7 @@ struct Slot {
 
 impl Slot {
     fn take(session: &Session) -> Result<Self> {
-        let caller = Text::from(session.caller.as_ref().map_or("", |caller| &caller.identity.name));
+        let caller = session.caller_name();
         let (service, limit) = (&session.service, session.service.max_streams_per_caller);
         let mut by_caller = service.open_streams.by_caller();
         let open = by_caller.entry(caller.clone()).or_default();

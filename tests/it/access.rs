@@ -8,7 +8,7 @@ use http::Method;
 use serde_json::{Value, json};
 
 use crate::support::{
-    ApiServer, Cli, Client, Flavour, GraphqlSocket, Reply, Service, ServiceAccount, eventually,
+    ApiServer, Cli, Client, Flavour, GraphqlSocket, Recording, Reply, Service, ServiceAccount, eventually,
     eventually_eq, rule, text,
 };
 
@@ -230,6 +230,8 @@ async fn a_reference_into_another_namespace_shows_only_its_name_and_whether_it_r
             "{path}: {answer}"
         );
     }
+    let snapshot = client.get("/api/v1/snapshot?namespace=access-reference").await.text;
+    assert!(snapshot.contains("AzureClusterIdentity") && !snapshot.contains("private"), "{snapshot}");
     assert_eq!(
         client.get("/api/v1/namespaces/platform/objects/AzureClusterIdentity/shared").await.status,
         403
@@ -411,4 +413,35 @@ async fn tls_picks_up_a_renewed_certificate_and_keeps_the_old_one_meanwhile() {
     eventually_eq(true, async || renewed.answers("/healthz").await).await;
     assert!(!service.answers("/healthz").await);
     assert!(stream.next_block().await.is_some(), "an open stream goes on");
+}
+
+#[tokio::test]
+async fn a_tenant_may_snapshot_their_own_cluster_and_gets_nothing_else() {
+    let (server, namespace) = (Flavour::Current.server().await, "access-snapshot");
+    let account = tenant(server, namespace, &[may_get("prod")]).await;
+    let recording = Recording::named("controller-down").moved_to(namespace);
+    let installation: Vec<_> =
+        Recording::named("controller-down").installation().into_iter().cloned().collect();
+    let mut unused = installation.iter().find(|it| it["kind"] == "Deployment").unwrap().clone();
+    unused["metadata"] = json!({"namespace": "private-system", "name": "manager", "labels": {"cluster.x-k8s.io/provider": "private"}});
+    let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"namespace": namespace, "name": "private"}});
+    let others = [cluster(namespace, "private"), machine(namespace, "private", "private"), unused, secret];
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, json!([recording.objects(), &installation, &others].concat()).to_string()).unwrap();
+    let service = guarded(server, &["--from-file", file.path().to_str().unwrap()]).await;
+    let run = async |arguments: &[&str]| {
+        let mut cli = Cli::new([arguments, &["-n", namespace, "--url", service.url()]].concat());
+        cli.command.env("CAPI_STATUS_TOKEN", &account.token);
+        cli.run().await
+    };
+
+    let snapshot = run(&["snapshot", "prod"]).await.success().to_owned();
+    assert!(!snapshot.contains("private"), "{snapshot}");
+    let replayed = Cli::new(["why", "prod", "-o", "json", "-f", "-"]).stdin(snapshot).run().await.json();
+    let live = run(&["why", "prod", "-o", "json"]).await.json();
+    assert_eq!(live["deleting"]["blockers"][0]["cause"], "CONTROLLER_UNAVAILABLE");
+    assert_eq!(replayed["deleting"], live["deleting"]);
+    for refused in [&["snapshot", "private"][..], &["snapshot"]] {
+        assert!(run(refused).await.stderr.contains("this needs the permission"), "{refused:?}");
+    }
 }

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::{
+    load::blocked_machines,
     support::*,
     workload::{WorkloadCluster, secret},
 };
@@ -199,17 +200,7 @@ async fn every_cause_and_every_link_has_its_anchor_in_the_served_manual() {
 /// Run it with `--nocapture` for the timings in docs/web.md.
 #[tokio::test]
 async fn the_page_stays_small_with_2000_clusters_and_500_blocked_machines() {
-    let recording = Recording::named("pre-terminate-hook");
-    let large = recording.moved_to("large");
-    let mut objects: Vec<_> = recording.installation().into_iter().chain(large.objects()).cloned().collect();
-    let blocked = &large.expected.blockers[0].name;
-    let machine: Vec<_> = large.objects().iter().filter(|it| it["metadata"]["name"] == **blocked).collect();
-    let uids: Vec<_> = machine.iter().map(|object| text(object, "/metadata/uid")).collect();
-    for number in 1..500 {
-        let copy = json!(machine).to_string().replace(blocked, &format!("{blocked}-{number}"));
-        let copy = uids.iter().fold(copy, |copy, uid| copy.replace(uid, &format!("{uid}-{number}")));
-        objects.extend(serde_json::from_str::<Vec<Value>>(&copy).unwrap());
-    }
+    let mut objects = blocked_machines(500);
     for number in 1..2000 {
         let mut cluster = Recording::named("cluster-finalizer").object("Cluster", "prod").clone();
         relocate([&mut cluster], "cluster-finalizer", &format!("team-{number}"));

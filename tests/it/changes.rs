@@ -42,7 +42,7 @@ fn every_snapshot_gives_exactly_its_blockers() {
             "{name}: {:?}",
             change.operations
         );
-        for blocker in &change.blockers {
+        for blocker in change.blockers.iter() {
             assert_eq!(
                 (&*blocker.path[0].kind, &*blocker.path.last().unwrap().name),
                 ("Cluster", &*blocker.name),
@@ -67,7 +67,7 @@ fn replay(recording: &Recording, delays: &[u64]) -> Vec<(u64, Arc<Cluster>)> {
 }
 
 fn causes(cluster: &Cluster) -> impl Iterator<Item = Cause> {
-    cluster.reconciling.iter().flat_map(|change| &change.blockers).map(|blocker| blocker.cause)
+    cluster.reconciling.iter().flat_map(|change| change.blockers.iter()).map(|blocker| blocker.cause)
 }
 
 #[test]

@@ -22,6 +22,7 @@ mod harness;
 mod incremental;
 mod limits;
 mod live;
+mod load;
 mod logs;
 mod manual;
 mod metrics;

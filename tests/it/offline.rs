@@ -8,7 +8,7 @@ use capi_status::{
         diagnosis::members,
         object::decode::Decoder,
     },
-    fleet::{ClustersRequest, DeletionsRequest, Engine, Fleet, Visible},
+    fleet::{Audience, ClustersRequest, DeletionsRequest, Engine, Fleet, SnapshotRequest, Visible},
     source::files::{self, Dump},
 };
 use jiff::Timestamp;
@@ -50,7 +50,7 @@ pub fn cluster(fleet: &Fleet) -> Option<Arc<Cluster>> {
 pub fn answers(fleet: &Fleet) -> Value {
     let view = fleet.view();
     let clusters = clusters(fleet);
-    let listed = |tree: &Arc<_>| members(tree, None);
+    let listed = |tree: &Arc<_>| members(tree, None).collect::<Vec<_>>();
     json!({
         "trees": clusters.iter().map(|cluster| cluster.tree.as_ref().map(listed)).collect::<Vec<_>>(),
         "clusters": clusters,
@@ -58,6 +58,11 @@ pub fn answers(fleet: &Fleet) -> Value {
         "leftovers": view.leftovers(&Default::default(), &Visible::All).unwrap().items,
         "providers": view.providers(&Visible::All).ok(),
     })
+}
+
+pub fn snapshot(fleet: &Fleet, namespace: Option<&str>, audience: Audience) -> String {
+    let request = SnapshotRequest { namespace: namespace.map(Into::into), ..Default::default() };
+    fleet.snapshot(&request, audience).unwrap().pieces().collect()
 }
 
 /// A value as the APIs spell it, such as `FOREIGN_FINALIZER`.

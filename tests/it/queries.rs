@@ -158,3 +158,21 @@ async fn a_status_has_the_reason_of_the_deletion_the_change_or_the_health_behind
     let of_health = json!({"since": null, "phase": null, "messageParts": fine["health"]["messageParts"]});
     assert_eq!(fine["statusReason"], of_health);
 }
+
+#[tokio::test]
+async fn clusters_are_filtered_by_a_list_of_statuses() {
+    let service = Service::start(&["--demo"]).await;
+    let query = "query ($statuses: [ClusterStatus!]) {
+        literal: clusters(status: [STUCK, FINE]) { nodes { status } }
+        variable: clusters(status: $statuses) { nodes { status } }
+    }";
+    let data =
+        service.graphql(query, serde_json::json!({"statuses": ["STUCK", "FINE"]})).await.success()["data"]
+            .take();
+    for list in ["literal", "variable"] {
+        let nodes = data[list]["nodes"].as_array().unwrap().iter();
+        let statuses: std::collections::BTreeSet<_> =
+            nodes.map(|it| it["status"].as_str().unwrap()).collect();
+        assert_eq!(statuses, ["FINE", "STUCK"].into());
+    }
+}

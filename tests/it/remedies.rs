@@ -60,7 +60,7 @@ impl Stall {
         let deletions: Vec<Deletion> = serde_json::from_value(list["items"].take()).unwrap();
         deletions
             .into_iter()
-            .flat_map(|deletion| deletion.blockers)
+            .flat_map(|deletion| deletion.blockers.to_vec())
             .filter(|it| it.cause == self.cause)
             .collect()
     }
@@ -329,7 +329,7 @@ fn safe_remedies_come_first_and_one_finalizer_last() {
         .map(|name| cases::load(&name))
         .map(|(expected, objects)| diagnose(&objects, Some(expected.now)));
     for deletion in recorded.chain(written).flat_map(|engine| deletions(&engine.fleet())) {
-        for Blocker { remedies, .. } in &deletion.blockers {
+        for Blocker { remedies, .. } in deletion.blockers.iter() {
             let (last, others) = remedies.split_last().expect("every blocker has a remedy");
             let removes = |remedy: &Remedy| {
                 remedy.command.as_ref().is_some_and(|line| line.contains("/metadata/finalizers"))

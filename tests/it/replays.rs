@@ -1,5 +1,6 @@
 //! The recordings, through the engine alone: their snapshots, and every moment of their traces.
 
+use capi_status::fleet::Audience;
 use std::sync::Arc;
 
 use capi_status::{
@@ -59,7 +60,7 @@ fn every_snapshot_gives_exactly_its_blockers_and_upcoming() {
         for word in &expected.mentions {
             assert!(deletion.message.contains(word), "{name}: {word} is not in {}", deletion.message);
         }
-        for blocker in &deletion.blockers {
+        for blocker in deletion.blockers.iter() {
             assert_eq!(
                 (&blocker.path[0], &*blocker.path.last().unwrap().name),
                 (&deletion.target, &*blocker.name),
@@ -95,11 +96,27 @@ fn a_snapshot_gives_the_same_answers_and_holds_no_token() {
         .map(|((it, objects), name)| (name, objects, Some(it.now)));
     for (name, objects, now) in recorded.chain(written) {
         let fleet = diagnose(&objects, now).fleet();
-        let snapshot = fleet.snapshot(None, None, false).unwrap().to_string();
-        assert!(!snapshot.contains(support::PLANTED_TOKEN), "{name}");
-        let mut dump = Dump::default();
-        dump.add(snapshot.as_bytes(), &Decoder::default()).unwrap();
-        assert_eq!(answers(&dump.diagnose(Default::default()).unwrap().fleet()), answers(&fleet), "{name}");
+        let opened = |namespace: Option<&str>, audience| {
+            let snapshot = snapshot(&fleet, namespace, audience);
+            assert!(!snapshot.contains(support::PLANTED_TOKEN), "{name}");
+            let mut dump = Dump::default();
+            dump.add(snapshot.as_bytes(), &Decoder::default()).unwrap();
+            dump.diagnose(Default::default()).unwrap().fleet()
+        };
+        assert_eq!(answers(&opened(None, Audience::Operator)), answers(&fleet), "{name}");
+        for namespace in fleet.view().namespaces() {
+            let blocked = |fleet: &capi_status::fleet::Fleet| {
+                let view = fleet.view();
+                let here = view.reports().filter(|(id, _)| id.namespace == *namespace);
+                let all = here.flat_map(|(_, published)| published.report.blocked());
+                all.map(|it| (it.blocker.name.clone(), it.blocker.message.clone())).collect::<Vec<_>>()
+            };
+            assert_eq!(
+                blocked(&opened(Some(namespace), Audience::Tenant)),
+                blocked(&fleet),
+                "a tenant's {name}"
+            );
+        }
     }
 }
 
@@ -169,7 +186,7 @@ impl Replay {
 
     fn blockers_around(&mut self, at_ms: u64, row: &Row) -> Vec<(Cause, String)> {
         let deletions = self.around(at_ms, row, deletions).concat();
-        let blockers = deletions.iter().flat_map(|deletion| &deletion.blockers);
+        let blockers = deletions.iter().flat_map(|deletion| deletion.blockers.iter());
         blockers.map(|it| (it.cause, format!("{} {}: {}", it.kind, it.name, it.message))).collect()
     }
 }

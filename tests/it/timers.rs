@@ -15,7 +15,7 @@ use tokio::{
     time::{Instant, sleep},
 };
 
-use crate::{offline::*, support::Recording};
+use crate::{load::blocked_machines, offline::*, support::Recording};
 
 const MOMENT: Duration = Duration::from_millis(10);
 
@@ -30,11 +30,15 @@ impl Running {
     /// Starts that many seconds after the recording's Cluster was deleted.
     fn start(recording: &str, seconds: i64) -> Self {
         let recording = Recording::named(recording);
-        let cluster = recording.object("Cluster", "prod").clone();
+        Self::of(recording.objects(), seconds)
+    }
+
+    fn of(objects: &[Value], seconds: i64) -> Self {
+        let cluster = objects.iter().find(|object| object["kind"] == "Cluster").unwrap().clone();
         let now = deleted_at(&cluster) + SignedDuration::from_secs(seconds);
         let time = TimeSource::Tokio(now, Instant::now());
         let mut engine = Engine::new(Settings { time, hold: Settings::HOLD, ..Settings::default() });
-        engine.step(dump(recording.objects()).into_changes(now), now);
+        engine.step(dump(objects).into_changes(now), now);
         let (fleet, (changes_tx, changes_rx)) = (engine.fleet(), mpsc::channel(16));
         tokio::spawn(engine.run(changes_rx));
         Self { fleet, changes_tx, cluster }
@@ -84,7 +88,8 @@ async fn an_absence_is_published_once_it_has_held_for_five_seconds() {
     let running = Running::start("control-plane-infra-finalizer", 600);
     let causes = || {
         let deletions = deletions(&running.fleet);
-        json!(deletions.iter().flat_map(|it| &it.blockers).map(|it| it.cause).collect::<Vec<_>>()).to_string()
+        json!(deletions.iter().flat_map(|it| it.blockers.iter()).map(|it| it.cause).collect::<Vec<_>>())
+            .to_string()
     };
     running.send(Change::Deleted(Decoder::default().decode(&running.cluster).unwrap().id)).await;
     sleep(Duration::from_secs(5) - 2 * MOMENT).await;
@@ -196,4 +201,20 @@ async fn until_a_clusters_absence_is_believed_its_leftovers_cannot_be_told() {
 
     sleep(Duration::from_secs(5)).await;
     assert_eq!(counts(), (1, 0, 0));
+}
+
+#[tokio::test(start_paused = true)]
+async fn changes_to_a_large_cluster_are_taken_together_and_none_is_lost() {
+    let objects = blocked_machines(400);
+    let running = Running::of(&objects, 600);
+    let machines = || cluster(&running.fleet).unwrap().machine_count;
+    let before = machines();
+    sleep(Duration::from_secs(1)).await;
+    let mut shown = Vec::new();
+    for machine in objects.iter().rev().filter(|object| object["kind"] == "Machine").take(3) {
+        running.send(Change::Deleted(Decoder::default().decode(machine).unwrap().id)).await;
+        shown.push(before - machines());
+    }
+    sleep(Duration::from_millis(50)).await;
+    assert_eq!((shown, before - machines()), (vec![1, 1, 1], 3));
 }

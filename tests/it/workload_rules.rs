@@ -128,6 +128,22 @@ fn budgets_refuse_as_the_api_server_does() {
 }
 
 #[test]
+fn pods_times_budgets_are_bounded() {
+    let inspected = |pods: usize, budgets: usize| {
+        let budget = |number: usize| {
+            let metadata = json!({"namespace": "a", "name": number.to_string()});
+            json!({"kind": "PodDisruptionBudget", "metadata": metadata, "spec": {"selector": {}}})
+        };
+        let objects = [vec![node("True")], vec![pod("p", &[]); pods], (0..budgets).map(budget).collect()];
+        inspect(DRAIN, &objects.concat())
+    };
+    let crowded = inspected(1, 50);
+    assert_eq!(reasons(&crowded), ["p SEVERAL_BUDGETS"]);
+    assert_eq!(crowded["pods"][0]["disruptionBudgets"].as_array().unwrap().len(), 10);
+    assert_eq!(inspected(1001, 1000)["state"], "READ_FAILED");
+}
+
+#[test]
 fn a_skipped_pods_claim_is_not_waited_for_except_on_v1_8() {
     let claim = json!({"kind": "PersistentVolumeClaim", "namespace": "a", "name": "data"});
     let volume = json!({"kind": "PersistentVolume", "metadata": {"name": "pv"}, "spec": {"csi": {"driver": "d", "volumeHandle": "h"}, "claimRef": claim}});

@@ -24,6 +24,8 @@ use crate::{
 
 /// The cache's size, counted in query text. A parsed document takes about fifty times as much.
 const CACHE_BYTES: u64 = 256 << 10;
+const WORDS_IN_A_LIST: usize = 10;
+const WORD_BYTES: usize = 32;
 
 pub struct QueryChecker {
     checked_by_text: Cache<String, Arc<Checked>>,
@@ -31,13 +33,20 @@ pub struct QueryChecker {
 
 struct Checked {
     document: ExecutableDocument,
-    repeats: usize,
+    selected: Arc<Selected>,
+}
+
+/// What a document selects, with its fragments expanded.
+pub struct Selected {
+    /// How often its most repeated field is selected.
+    pub repeats: usize,
+    pub count: usize,
+    pub field_names: HashSet<Name>,
 }
 
 /// What the executor needs to know of an operation.
 pub struct OperationShape {
-    /// How often its most repeated field is selected.
-    pub repeats: usize,
+    pub selected: Arc<Selected>,
     /// Its root field, if it is a subscription.
     pub subscription: Option<Name>,
 }
@@ -64,7 +73,7 @@ impl QueryChecker {
             (DocumentOperations::Multiple(operations), Some(name)) => operations.get(name.as_str()),
             (operations, _) => operations.iter().next().map(|(_, operation)| operation),
         };
-        let mut shape = OperationShape { repeats: checked.repeats, subscription: None };
+        let mut shape = OperationShape { selected: checked.selected.clone(), subscription: None };
         let given = std::mem::take(&mut request.variables);
         if let Some(operation) = operation {
             shape.subscription = subscription_field(&operation.node).map_err(server_error)?;
@@ -92,7 +101,7 @@ fn variables(operation: &OperationDefinition, given: &Variables) -> Result<Varia
     for definition in &operation.variable_definitions {
         let (name, default) = (&definition.node.name.node, definition.node.default_value.as_ref());
         match given.get(name).or(default.map(|default| &default.node)) {
-            Some(Value::List(_) | Value::Object(_)) => return Err(not_a_scalar(name)),
+            Some(value) if !is_flat(value) => return Err(not_flat(name)),
             Some(Value::String(text)) if text.len() > limits::VALUE_BYTES => {
                 return Err(
                     Code::TooLarge.because(format!("${name} is longer than {} bytes", limits::VALUE_BYTES))
@@ -116,8 +125,8 @@ fn check(query: &str) -> Result<Checked, ServerError> {
         locations: error.positions().collect(),
         ..server_error(Code::BadRequest.because(error.to_string()))
     })?;
-    let repeats = Expansion::default().of_document(&document).map_err(server_error)?;
-    Ok(Checked { document, repeats })
+    let selected = Expansion::default().of_document(&document).map_err(server_error)?;
+    Ok(Checked { document, selected: Arc::new(selected) })
 }
 
 /// The parser recurses into brackets, so they are counted first. Closing ones in strings and
@@ -161,14 +170,14 @@ struct Expansion<'a> {
     aliases: usize,
     field_lists: usize,
     used_fragments: HashSet<&'a Name>,
+    field_names: HashSet<Name>,
     /// The fields above the one being looked at.
     path: Vec<&'a str>,
     repeats_by_path: HashMap<Vec<&'a str>, usize>,
 }
 
 impl<'a> Expansion<'a> {
-    /// Gives how often the most repeated field is selected.
-    fn of_document(mut self, document: &'a ExecutableDocument) -> Result<usize> {
+    fn of_document(mut self, document: &'a ExecutableDocument) -> Result<Selected> {
         let mut repeats = 1;
         for (_, operation) in document.operations.iter() {
             self.count(operation.node.variable_definitions.len())?;
@@ -179,7 +188,7 @@ impl<'a> Expansion<'a> {
         // The library refuses unused fragments too, but only after expanding them, which can be slow.
         match document.fragments.keys().filter(|name| !self.used_fragments.contains(name)).min() {
             Some(name) => Err(Code::BadRequest.because(format!("the fragment {name} is never used"))),
-            None => Ok(repeats),
+            None => Ok(Selected { repeats, count: self.selections, field_names: self.field_names }),
         }
     }
 
@@ -237,6 +246,7 @@ impl<'a> Expansion<'a> {
             within(self.aliases, limits::ALIASES, "aliases")?;
             within(alias.node.len(), limits::ALIAS_BYTES, "bytes in an alias")?;
         }
+        self.field_names.insert(field.name.node.clone());
         self.field_lists += usize::from(field.name.node == "fields");
         within(self.field_lists, limits::INTROSPECTED_FIELD_LISTS, "selections of a type's fields")?;
 
@@ -248,7 +258,7 @@ impl<'a> Expansion<'a> {
         within(*repeats, limits::REPEATS, "selections of one field")
     }
 
-    /// Counts the directives and arguments. The library would walk a list, and report on its
+    /// Counts the directives and arguments. The library would walk a long list, and report on its
     /// entries, wherever its fragment is spread.
     fn arguments(&mut self, field: Option<&Field>, directives: &[Positioned<Directive>]) -> Result<()> {
         self.count(directives.len())?;
@@ -256,14 +266,29 @@ impl<'a> Expansion<'a> {
         for (name, value) in field.into_iter().flat_map(|field| &field.arguments).chain(of_directives) {
             self.count(1)?;
             let value = value.node.clone().into_const_with(|_| Ok::<_, Error>(Value::Null))?;
-            if matches!(value, Value::List(_) | Value::Object(_)) {
-                return Err(not_a_scalar(&name.node));
+            if !is_flat(&value) {
+                return Err(not_flat(&name.node));
             }
         }
         Ok(())
     }
 }
 
-fn not_a_scalar(name: &str) -> Error {
-    Code::BadRequest.because(format!("{name}: no argument takes a list or an object"))
+/// A scalar, or a short list of enum values. Variables give those as strings, and a variable in a list is null here.
+fn is_flat(value: &Value) -> bool {
+    let is_word = |entry: &Value| match entry {
+        Value::Enum(word) => word.len() <= WORD_BYTES,
+        Value::String(word) => word.len() <= WORD_BYTES,
+        other => *other == Value::Null,
+    };
+    match value {
+        Value::List(entries) => entries.len() <= WORDS_IN_A_LIST && entries.iter().all(is_word),
+        Value::Object(_) => false,
+        _ => true,
+    }
+}
+
+fn not_flat(name: &str) -> Error {
+    Code::BadRequest
+        .because(format!("{name}: no argument takes a list of more than a few enum values, or an object"))
 }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use super::{Result, charge};
 use crate::domain::{
     answer::{Cluster, ClusterStatus, DeletionState, Member, MessageParts, Phase},
-    diagnosis::members,
+    diagnosis::{members, members_around},
     store::Role,
 };
 
@@ -53,12 +53,30 @@ impl Cluster {
     /// Its Machines, those of the control plane first.
     async fn machines(&self, context: &Context<'_>) -> Result<Vec<Member>> {
         charge(context, self.machine_count)?;
-        Ok(self.tree.as_ref().map(|tree| members(tree, Some(Role::Machine))).unwrap_or_default())
+        Ok(self.tree.as_ref().map(|tree| members(tree, Some(Role::Machine)).collect()).unwrap_or_default())
     }
 
-    /// The whole object tree as a list: the Cluster first, and each member after its parent.
-    async fn tree(&self, context: &Context<'_>) -> Result<Vec<Member>> {
-        charge(context, self.tree.as_ref().map_or(0, |tree| tree.entries.len()))?;
-        Ok(self.tree.as_ref().map(|tree| members(tree, None)).unwrap_or_default())
+    /// How many members its whole tree has, the Cluster among them.
+    #[graphql(name = "memberCount")]
+    async fn count_members(&self) -> usize {
+        self.member_count()
+    }
+
+    /// The object tree as a list: the Cluster first, and each member after its parent.
+    async fn tree(
+        &self,
+        context: &Context<'_>,
+        #[graphql(
+            desc = "At most this many, with the blockers and what is above them chosen first. All if left out."
+        )]
+        first: Option<usize>,
+    ) -> Result<Vec<Member>> {
+        let count = self.member_count().min(first.unwrap_or(usize::MAX));
+        charge(context, count)?;
+        Ok(match &self.tree {
+            Some(tree) if count < self.member_count() => members_around(tree, self.blockers(), count),
+            Some(tree) => members(tree, None).collect(),
+            None => Vec::new(),
+        })
     }
 }

@@ -20,8 +20,8 @@ use crate::{
     api::{
         Api,
         events::{accepts_event_stream, event_stream},
-        limits,
-        problem::{respond, status_of},
+        json, limits,
+        problem::{respond, respond_with, status_of},
     },
     fleet::{Code, Error},
     service::Session,
@@ -80,7 +80,10 @@ async fn handle(State(api): State<Arc<Api>>, request: extract::Request) -> Respo
             api.graphql.execute_stream(session, request).map(next).chain(futures::stream::iter([complete])),
         );
     }
-    let response = api.graphql.execute(session, request).await;
+    let (response, unsent) = api.graphql.execute(session, request).await;
+    if response.errors.first().is_some_and(is_busy) {
+        return respond(status_of(Code::Busy), content_type, &Errors::of(response));
+    }
     // An error without a path was raised before execution, and then the answer must have no data.
     if response.errors.first().is_some_and(|error| error.path.is_empty()) {
         return respond(
@@ -89,7 +92,12 @@ async fn handle(State(api): State<Arc<Api>>, request: extract::Request) -> Respo
             &Errors::of(response),
         );
     }
-    respond(StatusCode::OK, content_type, &response)
+    respond_with(StatusCode::OK, content_type, json::counted(json::to_json(&response), unsent))
+}
+
+fn is_busy(error: &async_graphql::ServerError) -> bool {
+    let code = error.extensions.as_ref().and_then(|extensions| extensions.get("code"));
+    code == async_graphql::to_value(Code::Busy).ok().as_ref()
 }
 
 #[derive(serde::Serialize)]

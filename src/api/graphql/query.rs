@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_graphql::{Context, Object, OutputType};
 use jiff::Timestamp;
 
-use super::{Result, charge, session};
+use super::{Result, Size, charge, in_turn, session};
 use crate::{
     domain::{
         answer::{
@@ -29,8 +29,9 @@ pub fn in_namespace(namespace: Option<String>) -> NamespaceRequest {
     NamespaceRequest { namespace: text(namespace) }
 }
 
-fn charged<T: OutputType>(context: &Context, page: Page<T>) -> Result<Page<T>> {
-    charge(context, page.items.len()).map(|()| page)
+async fn charged<T: OutputType + Size>(context: &Context<'_>, page: Page<T>) -> Result<Page<T>> {
+    charge(context, page.items.len())?;
+    in_turn(context, page).await
 }
 
 /// Questions about Cluster API clusters, their changes and their deletions. An error's extensions.code says why there is no answer.
@@ -44,7 +45,7 @@ impl Query {
         #[graphql(desc = "Its namespace.")] namespace: Option<String>,
     ) -> Result<Option<Arc<Cluster>>> {
         let published = session(context).cluster(text(name).as_ref(), text(namespace).as_ref()).await?;
-        Ok(published.and_then(|published| published.report.cluster.clone()))
+        in_turn(context, published.and_then(|published| published.report.cluster.clone())).await
     }
 
     /// The Clusters in the namespaces where the caller may list them.
@@ -77,7 +78,7 @@ impl Query {
             first,
             after,
         };
-        charged(context, session(context).clusters(request).await?)
+        charged(context, session(context).clusters(request).await?).await
     }
 
     /// Every deletion under way: Clusters, members of live clusters, and leftovers whose owner is gone.
@@ -93,7 +94,7 @@ impl Query {
         #[graphql(desc = "The endCursor of the previous page.")] after: Option<String>,
     ) -> Result<Page<Deletion>> {
         let request = DeletionsRequest { namespace: text(namespace), cluster, state, first, after };
-        charged(context, session(context).deletions(request).await?)
+        charged(context, session(context).deletions(request).await?).await
     }
 
     /// Any member of a cluster. Null if it does not exist; an error if we cannot tell.
@@ -106,9 +107,8 @@ impl Query {
             String,
         >,
     ) -> Result<Option<ObjectStatus>> {
-        Ok(session(context)
-            .object(&ObjectRequest { kind, name: name.into(), namespace: text(namespace) })
-            .await?)
+        let request = ObjectRequest { kind, name: name.into(), namespace: text(namespace) };
+        in_turn(context, session(context).object(&request).await?).await
     }
 
     /// What a name refers to: a Cluster, a member, or the leftovers of a Cluster that is gone. All fields are null if there is no such thing; it is an error if we cannot tell.
@@ -122,7 +122,7 @@ impl Query {
         >,
     ) -> Result<Explanation> {
         let request = ObjectRequest { kind, name: name.into(), namespace: text(namespace) };
-        Ok(session(context).explain(&request).await?)
+        in_turn(context, session(context).explain(&request).await?).await
     }
 
     /// The clusters that have a member with this text in its name, each once. Leftovers count too.
@@ -146,7 +146,7 @@ impl Query {
         #[graphql(desc = "The endCursor of the previous page.")] after: Option<String>,
     ) -> Result<Page<Leftovers>> {
         let request = LeftoversRequest { namespace: text(namespace), cluster, first, after };
-        charged(context, session(context).leftovers(request).await?)
+        charged(context, session(context).leftovers(request).await?).await
     }
 
     /// The blockers of deletions and changes, grouped by what they share. Those that hold up the most come first.
@@ -156,7 +156,8 @@ impl Query {
         #[graphql(desc = "Only this namespace.")] namespace: Option<String>,
     ) -> Result<Vec<CommonCause>> {
         let causes = session(context).common_causes(in_namespace(namespace)).await?;
-        charge(context, causes.len()).map(|()| causes)
+        charge(context, causes.len())?;
+        in_turn(context, causes).await
     }
 
     /// Clusters by health and by status, and deletions and changes by state.

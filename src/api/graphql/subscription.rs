@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use async_graphql::{Context, ErrorExtensions, ID, Subscription};
+use async_stream::try_stream;
 use futures::{Stream, TryStreamExt};
 
 use super::{
-    Result,
+    RequestHash, Result, Size, operation,
     query::{in_namespace, text},
     session,
+    shared::SharedAnswers,
 };
 use crate::{
     domain::answer::{ClusterUpdate, ClustersUpdate, ConditionChange, DeletionsUpdate, Provider, WaitUpdate},
@@ -18,8 +20,43 @@ use crate::{
 
 pub struct Subscription;
 
-fn resolved<T>(updates: Updates<T>) -> Result<impl Stream<Item = async_graphql::Result<T>>> {
-    Ok(updates?.map_err(|error| error.extend()))
+fn resolved<T: Size + Send + Sync>(
+    context: &Context,
+    updates: Updates<T>,
+) -> Result<impl Stream<Item = async_graphql::Result<T>> + use<T>> {
+    let (operation, mut updates) = (operation(context).clone(), updates?);
+    Ok(try_stream! {
+        while let Some(update) = updates.try_next().await.map_err(|error| error.extend())? {
+            operation.make_room(&update).await;
+            yield update;
+        }
+    })
+}
+
+/// As [`resolved`], but large updates come in rounds, and those who ask the same share them.
+fn resolved_in_rounds(
+    context: &Context,
+    updates: Updates<ClusterUpdate>,
+) -> Result<impl Stream<Item = async_graphql::Result<ClusterUpdate>> + use<>> {
+    let (operation, mut updates) = (operation(context).clone(), updates?);
+    let answers = context.data_unchecked::<Arc<SharedAnswers>>().clone();
+    let request_hash = context.data_opt().map(|RequestHash(hash)| *hash);
+    Ok(try_stream! {
+        while let Some(update) = updates.try_next().await.map_err(|error| error.extend())? {
+            if !operation.is_large(&update) {
+                yield update;
+                continue;
+            }
+            let shared = request_hash.zip(update.cluster.as_ref()).map(|(hash, cluster)| answers.join(hash, cluster));
+            operation.share(shared.clone());
+            operation.make_room(&update).await;
+            // If another has built it, it has been sent already.
+            if shared.is_none_or(|shared| shared.json.get().is_none()) {
+                yield update;
+            }
+            Box::pin(answers.next_round()).await;
+        }
+    })
 }
 
 /// Each stream starts with the current state, so after a break, or an error with the code RESUBSCRIBE, just subscribe again.
@@ -34,7 +71,10 @@ impl Subscription {
             String,
         >,
     ) -> Result<impl Stream<Item = async_graphql::Result<ClusterUpdate>>> {
-        resolved(session(context).watch_cluster(&name.into(), text(namespace).as_ref()).await)
+        resolved_in_rounds(
+            context,
+            session(context).watch_cluster(&name.into(), text(namespace).as_ref()).await,
+        )
     }
 
     /// The matching conditions now (initial: true), then each change of status, reason or message, in order.
@@ -47,7 +87,7 @@ impl Subscription {
         #[graphql(desc = "Only conditions of this type.")] r#type: Option<String>,
     ) -> Result<impl Stream<Item = async_graphql::Result<Arc<ConditionChange>>>> {
         let filter = ConditionFilter { namespace: text(namespace), cluster: text(cluster), kind, r#type };
-        resolved(session(context).condition_changes(filter).await)
+        resolved(context, session(context).condition_changes(filter).await)
     }
 
     /// All Clusters now, then those that change.
@@ -56,7 +96,7 @@ impl Subscription {
         context: &Context<'_>,
         #[graphql(desc = "Only this namespace.")] namespace: Option<String>,
     ) -> Result<impl Stream<Item = async_graphql::Result<ClustersUpdate>>> {
-        resolved(session(context).watch_clusters(in_namespace(namespace)).await)
+        resolved(context, session(context).watch_clusters(in_namespace(namespace)).await)
     }
 
     /// All deletions now, then those that start, change or end.
@@ -65,7 +105,7 @@ impl Subscription {
         context: &Context<'_>,
         #[graphql(desc = "Only this namespace.")] namespace: Option<String>,
     ) -> Result<impl Stream<Item = async_graphql::Result<DeletionsUpdate>>> {
-        resolved(session(context).watch_deletions(in_namespace(namespace)).await)
+        resolved(context, session(context).watch_deletions(in_namespace(namespace)).await)
     }
 
     /// All providers now, and again whenever one changes.
@@ -73,7 +113,7 @@ impl Subscription {
         &self,
         context: &Context<'_>,
     ) -> Result<impl Stream<Item = async_graphql::Result<Vec<Provider>>>> {
-        resolved(session(context).watch_providers().await)
+        resolved(context, session(context).watch_providers().await)
     }
 
     /// Waits for a Cluster to be ready, or for it or any member to be gone or to have a condition. The last message has the outcome.
@@ -104,6 +144,6 @@ impl Subscription {
             uid: uid.map(|uid| uid.0.into()),
         };
         let object = NamespacedObject { namespace: namespace.into(), kind, name: name.into() };
-        resolved(session(context).wait(object, options).await)
+        resolved(context, session(context).wait(object, options).await)
     }
 }

@@ -3,21 +3,20 @@
 use std::sync::Arc;
 
 use axum::{
-    Json,
     http::{HeaderValue, header},
     response::IntoResponse,
 };
-use serde::Deserialize;
+use serde::{Deserialize, Serialize, Serializer};
 use utoipa::IntoParams;
 
-use super::{JsonResult, PathParameters, QueryString};
+use super::{JsonResult, PathParameters, QueryString, json};
 use crate::{
     api::Problem,
     domain::{
         answer::{Cluster, Member, Page},
         diagnosis::members,
         object::Text,
-        store::Role,
+        store::{ClusterTree, Role},
     },
     fleet::{Code, Published},
     service::{ClustersRequest, Session},
@@ -40,8 +39,8 @@ pub struct ClusterPath {
 pub async fn list_clusters(
     session: Session,
     QueryString(request): QueryString<ClustersRequest>,
-) -> JsonResult<Page<Cluster>> {
-    Ok(Json(session.clusters(request).await?))
+) -> JsonResult {
+    json(&session, session.clusters(request).await?).await
 }
 
 async fn find(
@@ -72,26 +71,24 @@ pub async fn find_cluster(
 pub async fn list_machines(
     session: Session,
     PathParameters(path): PathParameters<ClusterPath>,
-) -> JsonResult<Members> {
-    Ok(Json(Members::of(&*find(&session, &path).await?, Some(Role::Machine))))
+) -> JsonResult {
+    json(&session, Members::of(&*find(&session, &path).await?, Some(Role::Machine))).await
 }
 
 /// List a Cluster's whole object tree
 #[utoipa::path(get, path = "/api/v1/namespaces/{namespace}/clusters/{name}/tree", tag = "Clusters", params(ClusterPath),
     responses((status = 200, description = "The Cluster first, and each member after its parent.", body = Members)))]
-pub async fn list_tree(
-    session: Session,
-    PathParameters(path): PathParameters<ClusterPath>,
-) -> JsonResult<Members> {
-    Ok(Json(Members::of(&*find(&session, &path).await?, None)))
+pub async fn list_tree(session: Session, PathParameters(path): PathParameters<ClusterPath>) -> JsonResult {
+    json(&session, Members::of(&*find(&session, &path).await?, None)).await
 }
 
 /// Members of one Cluster.
-#[derive(serde::Serialize, utoipa::ToSchema)]
+#[derive(Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Members {
     /// Each after its parent.
-    items: Vec<Member>,
+    #[schema(value_type = Vec<Member>)]
+    items: MemberList,
     /// When this data stopped updating. Null if it is current.
     stale_since: Option<jiff::Timestamp>,
 }
@@ -99,8 +96,20 @@ pub struct Members {
 impl Members {
     fn of(Published { report, .. }: &Published, role: Option<Role>) -> Self {
         Self {
-            items: members(&report.tree, role),
+            items: MemberList { tree: report.tree.clone(), role },
             stale_since: report.cluster.as_ref().and_then(|cluster| cluster.stale_since),
         }
+    }
+}
+
+/// Describes each member only as it is written, so that an answer which waits for its turn takes no memory.
+struct MemberList {
+    tree: Arc<ClusterTree>,
+    role: Option<Role>,
+}
+
+impl Serialize for MemberList {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(members(&self.tree, self.role))
     }
 }

@@ -1,13 +1,18 @@
 //! Questions about the fleet as a whole.
 
-use axum::Json;
-use serde_json::Value;
+use std::convert::Infallible;
 
-use super::{JsonResult, List, QueryString};
+use axum::{body::Body, http::header, response::IntoResponse};
+use futures::{StreamExt, stream};
+
+use super::{JsonResult, List, QueryString, json};
 use crate::{
+    api::Problem,
     domain::answer::{CommonCause, Deletion, KindCoverage, Leftovers, Page, Provider, Summary},
     service::{DeletionsRequest, LeftoversRequest, NamespaceRequest, Session, SnapshotRequest},
 };
+
+const OBJECTS_PER_CHUNK: usize = 20;
 
 /// List deletions
 ///
@@ -17,8 +22,8 @@ use crate::{
 pub async fn list_deletions(
     session: Session,
     QueryString(request): QueryString<DeletionsRequest>,
-) -> JsonResult<Page<Deletion>> {
-    Ok(Json(session.deletions(request).await?))
+) -> JsonResult {
+    json(&session, session.deletions(request).await?).await
 }
 
 /// List what still exists of Clusters that are gone
@@ -27,8 +32,8 @@ pub async fn list_deletions(
 pub async fn list_leftovers(
     session: Session,
     QueryString(request): QueryString<LeftoversRequest>,
-) -> JsonResult<Page<Leftovers>> {
-    Ok(Json(session.leftovers(request).await?))
+) -> JsonResult {
+    json(&session, session.leftovers(request).await?).await
 }
 
 /// Group the blockers by what they share
@@ -37,15 +42,15 @@ pub async fn list_leftovers(
 pub async fn list_common_causes(
     session: Session,
     QueryString(request): QueryString<NamespaceRequest>,
-) -> JsonResult<List<CommonCause>> {
-    Ok(Json(List { items: session.common_causes(request).await? }))
+) -> JsonResult {
+    json(&session, List { items: session.common_causes(request).await? }).await
 }
 
 /// List providers, with their health
 #[utoipa::path(get, path = "/api/v1/providers", tag = "Fleet",
     responses((status = 200, description = "By name.", body = List<Provider>)))]
-pub async fn list_providers(session: Session) -> JsonResult<List<Provider>> {
-    Ok(Json(List { items: session.providers().await? }))
+pub async fn list_providers(session: Session) -> JsonResult {
+    json(&session, List { items: session.providers().await? }).await
 }
 
 /// List the kinds that we read, and whether each is current
@@ -54,8 +59,8 @@ pub async fn list_providers(session: Session) -> JsonResult<List<Provider>> {
 pub async fn list_coverage(
     session: Session,
     QueryString(request): QueryString<NamespaceRequest>,
-) -> JsonResult<List<KindCoverage>> {
-    Ok(Json(List { items: session.coverage(request).await? }))
+) -> JsonResult {
+    json(&session, List { items: session.coverage(request).await? }).await
 }
 
 /// Count Clusters, changes and deletions
@@ -64,18 +69,24 @@ pub async fn list_coverage(
 pub async fn find_summary(
     session: Session,
     QueryString(request): QueryString<NamespaceRequest>,
-) -> JsonResult<Summary> {
-    Ok(Json(session.summary(request).await?))
+) -> JsonResult {
+    json(&session, session.summary(request).await?).await
 }
 
 /// Dump what a diagnosis reads
 ///
-/// It has no specs and no Secret data. The caller must be allowed to list Clusters and Deployments in all namespaces.
+/// It has no specs and no Secret data. A tenant may dump their own cluster or namespace. For the whole fleet, the caller must be allowed to list Clusters and Deployments in all namespaces.
 #[utoipa::path(get, path = "/api/v1/snapshot", tag = "Fleet", params(SnapshotRequest),
     responses((status = 200, description = "A Kubernetes List, for --from-file.", body = Object)))]
 pub async fn take_snapshot(
     session: Session,
     QueryString(request): QueryString<SnapshotRequest>,
-) -> JsonResult<Value> {
-    Ok(Json(session.snapshot(request).await?))
+) -> Result<impl IntoResponse, Problem> {
+    let chunks = stream::iter(session.snapshot(request).await?.pieces()).chunks(OBJECTS_PER_CHUNK);
+    let chunks = chunks.then(async |pieces| {
+        // A reader that keeps up would otherwise have this thread to itself.
+        tokio::task::yield_now().await;
+        Ok::<_, Infallible>(pieces.concat())
+    });
+    Ok(([(header::CONTENT_TYPE, "application/json")], Body::from_stream(chunks)))
 }

@@ -1,10 +1,6 @@
 //! Any member, by kind and name.
 
-use std::sync::Arc;
-
-use axum::Json;
-
-use super::{JsonResult, List, PathParameters, QueryString};
+use super::{JsonResult, List, PathParameters, QueryString, json};
 use crate::{
     domain::{
         answer::{ObjectStatus, Workload},
@@ -18,11 +14,8 @@ use crate::{
 /// It can be a Cluster, a member, or a Cluster that is gone and has left objects behind.
 #[utoipa::path(get, path = "/api/v1/explain", tag = "Members", params(ObjectRequest),
     responses((status = 200, description = "One of cluster, member and leftovers is set.", body = Explanation)))]
-pub async fn explain(
-    session: Session,
-    QueryString(request): QueryString<ObjectRequest>,
-) -> JsonResult<Explanation> {
-    Ok(Json(session.explain(&request).await?.or_not_found(&request)?))
+pub async fn explain(session: Session, QueryString(request): QueryString<ObjectRequest>) -> JsonResult {
+    json(&session, session.explain(&request).await?.or_not_found(&request)?).await
 }
 
 /// Get any member, with its conditions and its own deletion
@@ -31,9 +24,9 @@ pub async fn explain(
 pub async fn find_object(
     session: Session,
     PathParameters(object): PathParameters<NamespacedObject>,
-) -> JsonResult<ObjectStatus> {
+) -> JsonResult {
     let request = ObjectRequest { kind: object.kind, name: object.name, namespace: Some(object.namespace) };
-    Ok(Json(session.object(&request).await?.ok_or_else(|| request.not_found())?))
+    json(&session, session.object(&request).await?.ok_or_else(|| request.not_found())?).await
 }
 
 /// Get what the workload cluster shows of a drain, a volume wait, or a Node that has not joined
@@ -45,8 +38,8 @@ pub async fn find_object(
 pub async fn find_workload(
     session: Session,
     PathParameters(machine): PathParameters<NamespacedObject>,
-) -> JsonResult<Arc<Workload>> {
-    Ok(Json(session.workload(&machine).await?))
+) -> JsonResult {
+    json(&session, session.workload(&machine).await?).await
 }
 
 /// Find the namespaces that have an object of this kind and name
@@ -57,6 +50,6 @@ pub async fn find_workload(
 pub async fn locate_objects(
     session: Session,
     QueryString(request): QueryString<LocateRequest>,
-) -> JsonResult<List<ObjectRef>> {
-    Ok(Json(List { items: session.locate(&request).await? }))
+) -> JsonResult {
+    json(&session, List { items: session.locate(&request).await? }).await
 }

@@ -9,9 +9,9 @@ use utoipa::IntoResponses;
 
 use super::{PathParameters, QueryString, clusters::ClusterPath, watch::as_events};
 use crate::{
-    api::{Problem, events::accepts_event_stream, problem::respond},
+    api::{Problem, events::accepts_event_stream, json, problem::respond_with},
     domain::answer::{WaitOutcome, WaitUpdate},
-    service::{NamespacedObject, Session, WaitOptions},
+    service::{NamespacedObject, Patience, Session, WaitOptions},
 };
 
 #[derive(IntoResponses)]
@@ -75,7 +75,7 @@ pub async fn wait_for_object(
     let mut pinned = options.uid.as_deref().map(String::from);
     let mut updates = session.wait(object, options).await?;
     if accepts_event_stream(&headers) {
-        return as_events(updates).await;
+        return as_events(session, updates).await;
     }
     loop {
         let update = updates.next().await.expect("a wait ends with an outcome or an error");
@@ -90,6 +90,7 @@ pub async fn wait_for_object(
             WaitOutcome::TimedOut => StatusCode::PRECONDITION_FAILED,
             WaitOutcome::CannotTell => StatusCode::SERVICE_UNAVAILABLE,
         };
-        return Ok(respond(status, "application/json", &update));
+        let json = json::write(&session, update, Patience::Endless).await?;
+        return Ok(respond_with(status, "application/json", json));
     }
 }

@@ -1,5 +1,6 @@
 //! Streams as server-sent events, for `curl -N` and `EventSource`.
 
+use async_stream::stream;
 use axum::response::{Response, sse::Event};
 use futures::{FutureExt, StreamExt, TryStreamExt, stream::BoxStream};
 use serde::{Deserialize, Serialize};
@@ -7,10 +8,10 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{List, QueryString};
 use crate::{
-    api::{Problem, events::event_stream},
+    api::{Problem, events::event_stream, json},
     domain::object::Text,
     fleet::{Code, ConditionFilter, Result},
-    service::{NamespaceRequest, Session},
+    service::{NamespaceRequest, Patience, Session},
 };
 
 #[derive(Clone, Copy, Default, Deserialize, PartialEq, ToSchema)]
@@ -56,33 +57,50 @@ pub async fn watch(
     let narrows_conditions = cluster.is_some() || kind.is_some() || r#type.is_some();
     match feed {
         FeedName::Conditions => {
-            as_events(session.condition_changes(ConditionFilter { namespace, cluster, kind, r#type }).await?)
-                .await
+            as_events(
+                session.clone(),
+                session.condition_changes(ConditionFilter { namespace, cluster, kind, r#type }).await?,
+            )
+            .await
         }
         _ if narrows_conditions => {
             Err(Code::BadRequest.because("cluster, kind and type apply only to feed=conditions").into())
         }
         FeedName::Deletions => {
-            as_events(session.watch_deletions(NamespaceRequest { namespace }).await?).await
+            as_events(session.clone(), session.watch_deletions(NamespaceRequest { namespace }).await?).await
         }
-        FeedName::Clusters => as_events(session.watch_clusters(NamespaceRequest { namespace }).await?).await,
+        FeedName::Clusters => {
+            as_events(session.clone(), session.watch_clusters(NamespaceRequest { namespace }).await?).await
+        }
         FeedName::Providers if namespace.is_some() => {
             Err(Code::BadRequest.because("feed=providers takes no namespace").into())
         }
         FeedName::Providers => {
-            as_events(session.watch_providers().await?.map_ok(|items| List { items }).boxed()).await
+            as_events(
+                session.clone(),
+                session.watch_providers().await?.map_ok(|items| List { items }).boxed(),
+            )
+            .await
         }
     }
 }
 
 /// If the stream fails at once, the response has that error's HTTP status, and no events.
 pub async fn as_events<T: Serialize + Send + 'static>(
+    session: Session,
     mut updates: BoxStream<'static, Result<T>>,
 ) -> Result<Response, Problem> {
     let first = updates.next().now_or_never().flatten().transpose()?;
-    let events = futures::stream::iter(first.map(Ok)).chain(updates).map(|update| match update {
-        Ok(update) => Event::default().json_data(update),
-        Err(error) => Event::default().event("error").json_data(Problem::from(error)),
-    });
-    Ok(event_stream(events.map(|event| event.expect("our answers have only text keys"))))
+    let mut updates = futures::stream::iter(first.map(Ok)).chain(updates);
+    let with_json = |event: Event, json: &[u8]| event.data(str::from_utf8(json).expect("JSON is text"));
+    Ok(event_stream(stream! {
+        while let Some(update) = updates.next().await {
+            // Boxed, because an idle stream would otherwise carry room for the writing.
+            match Box::pin(async { json::write(&session, update?, Patience::Endless).await }).await {
+                // The bytes count as unsent until the connection asks for more.
+                Ok(json) => yield with_json(Event::default(), &json),
+                Err(error) => yield with_json(Event::default().event("error"), &json::to_json(&Problem::from(error))),
+            }
+        }
+    }))
 }

@@ -44,7 +44,7 @@ impl Printer {
         self.cluster_state(cluster);
         self.deletions(&deletions_beside_change(cluster));
         let is_explained = |risk: &Risk| {
-            let mut blockers = cluster.reconciling.iter().flat_map(|change| &change.blockers);
+            let mut blockers = cluster.reconciling.iter().flat_map(|change| change.blockers.iter());
             blockers.any(|it| (&it.kind, &it.name, it.cause) == (&risk.kind, &risk.name, risk.cause))
         };
         let risks: Vec<_> =

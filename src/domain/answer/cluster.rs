@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    cluster_status::ClusterStatus, condition::Condition, deletion::Deletion, health::Health,
-    reconciliation::Reconciliation, risk::Risk,
+    blocker::Blocker, cluster_status::ClusterStatus, condition::Condition, deletion::Deletion,
+    health::Health, reconciliation::Reconciliation, risk::Risk,
 };
 use crate::domain::store::ClusterTree;
 
@@ -59,6 +59,19 @@ pub struct Cluster {
     #[serde(skip)]
     #[graphql(skip)]
     pub tree: Option<Arc<ClusterTree>>,
+}
+
+impl Cluster {
+    pub fn member_count(&self) -> usize {
+        self.tree.as_ref().map_or(0, |tree| tree.entries.len())
+    }
+
+    /// Those of its deletion, of its change, and of its members' deletions.
+    pub fn blockers(&self) -> impl Iterator<Item = &Blocker> {
+        let deletions = self.deleting.iter().chain(&self.member_deletions);
+        let of_change = self.reconciling.iter().flat_map(|change| change.blockers.iter());
+        of_change.chain(deletions.flat_map(|deletion| deletion.blockers.iter()))
+    }
 }
 
 /// A Cluster's control plane.

@@ -1,5 +1,7 @@
 //! The answer to "why is this deletion not done?".
 
+use std::sync::Arc;
+
 use async_graphql::{Enum, SimpleObject};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -40,7 +42,8 @@ pub struct Deletion {
     /// How many objects still have to go, by kind, the target included.
     pub remaining: Vec<KindCount>,
     /// Root causes, worst first. Empty while the controllers are simply at work.
-    pub blockers: Vec<Blocker>,
+    #[schema(value_type = Vec<Blocker>)]
+    pub blockers: Arc<[Blocker]>,
     /// What will block when its turn comes.
     pub upcoming: Vec<Risk>,
     /// The objects being worked on now.

@@ -1,5 +1,7 @@
 //! One object of a cluster, as callers see it.
 
+use std::sync::Arc;
+
 use async_graphql::{ID, SimpleObject};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -67,7 +69,7 @@ pub struct ObjectStatus {
     #[graphql(flatten)]
     pub member: Member,
     /// Its own deletion, even if that is part of a larger one. Null unless it is being deleted.
-    pub deleting: Option<Deletion>,
+    pub deleting: Option<Arc<Deletion>>,
     /// The blockers of other objects' deletions that are this object or below it. Empty while it is being deleted.
     pub deletion_blockers: Vec<Blocker>,
     /// The blockers of its Cluster's change that are this object or below it, or that stand for it.

@@ -1,5 +1,7 @@
 //! The answer to "why is this cluster not yet as its spec asks?".
 
+use std::sync::Arc;
+
 use async_graphql::{Enum, SimpleObject};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -33,7 +35,8 @@ pub struct Reconciliation {
     /// How many Machines those operations want. Null if there are none to count.
     pub total: Option<u32>,
     /// Root causes, worst first. Empty while the controllers are simply at work.
-    pub blockers: Vec<Blocker>,
+    #[schema(value_type = Vec<Blocker>)]
+    pub blockers: Arc<[Blocker]>,
     /// The objects being worked on now, each with the gate that it is at.
     pub waiting_on: Vec<Gate>,
 }

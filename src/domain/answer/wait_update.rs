@@ -29,11 +29,12 @@ pub struct WaitUpdate {
     /// The state of the wait, in words.
     pub message: String,
     /// Null unless the object is being deleted.
-    pub deleting: Option<Deletion>,
+    pub deleting: Option<Arc<Deletion>>,
     /// The change under way, with its progress. Null unless the wait is for a Cluster to be ready or to have a condition.
     pub reconciling: Option<Arc<Reconciliation>>,
     /// What holds the object, its change or its leftovers, with remedies.
-    pub blockers: Vec<Blocker>,
+    #[schema(value_type = Vec<Blocker>)]
+    pub blockers: Arc<[Blocker]>,
     /// The condition that is waited for. Null if the object does not have it.
     pub condition: Option<Condition>,
     /// The objects that remain after the Cluster is gone.

@@ -92,7 +92,7 @@ pub struct WorkloadPod {
     pub deletion_timestamp: Option<Timestamp>,
     /// What has to be removed before it can go.
     pub finalizers: Vec<String>,
-    /// The names of the budgets that cover it, which are in its namespace.
+    /// The names of up to 10 budgets that cover it, which are in its namespace.
     pub disruption_budgets: Vec<String>,
 }
 

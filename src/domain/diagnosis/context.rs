@@ -105,8 +105,7 @@ impl<'a> DiagnosisContext<'a> {
 
     /// The controller that reconciles an object.
     pub fn controller(&self, object: &Object) -> Rc<Controller<'a>> {
-        // Core has the CRD of an IP claim, but the provider of its pool releases it.
-        let kind = object.link(LinkRole::AddressPool).unwrap_or(&object.id).group_kind();
+        let kind = Controller::kind_for(object);
         let control_plane = self.control_plane.map(|at| self.object(at));
         let mut controllers = self.controllers.borrow_mut();
         controllers

@@ -45,7 +45,7 @@ pub fn deletion(context: &DiagnosisContext, target: Position) -> Option<Deletion
         remaining: remaining(context, target),
         upcoming: upcoming(context, target, &blockers),
         waiting_on: leaves.chain(walk.unseen().into_keys()).cloned().collect(),
-        blockers,
+        blockers: blockers.into(),
     })
 }
 

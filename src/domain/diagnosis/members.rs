@@ -1,8 +1,12 @@
 //! Builds the answers about a cluster's members.
 
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
+
 use super::{conditions::Conditions, node_phase::node_phase};
 use crate::domain::{
-    answer::{Drain, Member, Phase, Volumes},
+    answer::{Blocker, Drain, Member, Phase, Volumes},
     object::facts,
     store::{ClusterTree, Position, Role},
 };
@@ -37,7 +41,25 @@ pub fn describe_member(tree: &ClusterTree, at: Position) -> Member {
 }
 
 /// The members with this role, or all of them, each after its parent.
-pub fn members(tree: &ClusterTree, role: Option<Role>) -> Vec<Member> {
-    let chosen = |&at: &Position| role.is_none_or(|role| tree[at].role == role);
-    tree.positions().filter(chosen).map(|at| describe_member(tree, at)).collect()
+pub fn members(tree: &ClusterTree, role: Option<Role>) -> impl Iterator<Item = Member> {
+    let chosen = move |&at: &Position| role.is_none_or(|role| tree[at].role == role);
+    tree.positions().filter(chosen).map(|at| describe_member(tree, at))
+}
+
+/// At most `count` members, each after its parent. The blockers and what is above them get their places first.
+pub fn members_around<'a>(
+    tree: &ClusterTree,
+    blockers: impl Iterator<Item = &'a Blocker>,
+    count: usize,
+) -> Vec<Member> {
+    let blockers: HashSet<_> = blockers.filter_map(|blocker| blocker.path.last()).collect();
+    let blocking = tree.positions().filter(|&at| blockers.contains(&tree[at].object.id));
+    let mut chosen = BTreeSet::new();
+    for at in blocking.chain(tree.positions()) {
+        let missing: Vec<_> = tree.ancestors(at).chain([at]).filter(|at| !chosen.contains(at)).collect();
+        if chosen.len() + missing.len() <= count {
+            chosen.extend(missing);
+        }
+    }
+    chosen.into_iter().map(|at| describe_member(tree, at)).collect()
 }

@@ -95,7 +95,7 @@ pub fn reconciliation(
         message_parts,
         done,
         total,
-        blockers,
+        blockers: blockers.into(),
         waiting_on,
     })
 }

@@ -78,20 +78,21 @@ impl Report {
     pub fn object(&self, index: &Index, id: &ObjectRef, clock: Clock) -> Option<ObjectStatus> {
         let at = self.tree.position(id)?;
         let context = DiagnosisContext::new(index, &self.tree, clock);
-        let published = self
-            .deletions
-            .iter()
-            .find(|deletion| deletion.target == *id)
-            .map(|deletion| Deletion::clone(deletion));
-        let deleting = published.or_else(|| deletion(&context, at));
+        let published = self.deletions.iter().find(|deletion| deletion.target == *id).cloned();
+        let deleting = published.or_else(|| deletion(&context, at).map(Arc::new));
         let subtree: BTreeSet<_> = self.tree.subtree(at).map(|below| &self.tree[below].object.id).collect();
         let change = self.reconciling();
-        let blockers = change.iter().flat_map(|change| &change.blockers);
+        let blockers = change.iter().flat_map(|change| change.blockers.iter());
         let gates = change.iter().flat_map(|change| &change.waiting_on);
         let is_here = |blocker: &&Blocker| blocker.path.iter().any(|id| subtree.contains(id));
         let others = if deleting.is_some() { &[][..] } else { &self.deletions };
         Some(ObjectStatus {
-            deletion_blockers: others.iter().flat_map(|it| &it.blockers).filter(is_here).cloned().collect(),
+            deletion_blockers: others
+                .iter()
+                .flat_map(|it| it.blockers.iter())
+                .filter(is_here)
+                .cloned()
+                .collect(),
             change_blockers: blockers.filter(is_here).cloned().collect(),
             waiting_on: gates.filter(|gate| subtree.contains(&gate.object)).cloned().collect(),
             member: describe_member(&self.tree, at),

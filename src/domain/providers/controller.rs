@@ -3,7 +3,7 @@
 use super::{deployment_fault::DeploymentFault, trust::trusted_deployments};
 use crate::domain::{
     answer::{Remedy, command, kubectl},
-    object::{Class, DEPLOYMENT, GroupKind, Object, Text, keys},
+    object::{Class, DEPLOYMENT, GroupKind, LinkRole, Object, Text, keys},
     store::{Index, Lookup, Scope},
 };
 
@@ -27,6 +27,11 @@ pub struct Controller<'a> {
 }
 
 impl<'a> Controller<'a> {
+    /// The kind whose provider works on an object. Core has the CRD of an IP claim, but its pool's provider releases it.
+    pub fn kind_for(object: &Object) -> GroupKind {
+        object.link(LinkRole::AddressPool).unwrap_or(&object.id).group_kind()
+    }
+
     /// The controller of `kind` in the cluster of `object`, which has this control plane.
     pub fn find(index: &'a Index, kind: &GroupKind, object: &Object, control_plane: Option<&Object>) -> Self {
         let hosted = control_plane.and_then(|control_plane| Self::hosted(index, kind, control_plane));

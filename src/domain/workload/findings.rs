@@ -18,6 +18,8 @@ use crate::domain::{
 
 /// Where no Node can be placed, each Machine would otherwise list those of all the others.
 const MAX_NODES: usize = 100;
+/// Each Pod is compared with each budget. This allows a full Node of 250 Pods among 4,000 budgets.
+const MAX_PODS_TIMES_BUDGETS: usize = 1_000_000;
 
 impl Workload {
     pub fn pending() -> Self {
@@ -45,6 +47,12 @@ impl Workload {
     }
 
     fn of_drain(target: &InspectionTarget, node: &Node, contents: &WorkloadObjects, now: Timestamp) -> Self {
+        let (pods, budgets) = (contents.pods_on(node).count(), contents.budgets.len());
+        if pods * budgets > MAX_PODS_TIMES_BUDGETS {
+            let message =
+                format!("Cannot match {pods} Pods against {budgets} disruption budgets: that is too many");
+            return Self::without_lists(WorkloadState::ReadFailed, message, now);
+        }
         let (pods, disruption_budgets) = pods_on_node(target, node, contents, now);
         let held = pods.iter().filter(|pod| pod.reason != WorkloadPodReason::Skipped).count();
         let state = if node.is_unreachable() { ", which is unreachable" } else { "" };

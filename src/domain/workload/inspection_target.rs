@@ -55,7 +55,7 @@ impl InspectionTarget {
         let (tree, change) = (&report.tree, report.cluster.as_ref().and_then(|it| it.reconciling.as_ref()));
         let not_joined: HashSet<_> = change
             .iter()
-            .flat_map(|change| &change.blockers)
+            .flat_map(|change| change.blockers.iter())
             .filter(|blocker| blocker.cause == Cause::NodeNotJoined)
             .filter_map(|blocker| blocker.path.last())
             .collect();

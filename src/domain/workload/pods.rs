@@ -13,6 +13,8 @@ use crate::domain::answer::{BudgetState, WorkloadPod, WorkloadPodReason};
 const DRAIN_LABEL: &str = "cluster.x-k8s.io/drain";
 /// On an unreachable Node, Cluster API ignores a Pod that is more than one whole second overdue.
 const OVERDUE: SignedDuration = SignedDuration::from_secs(2);
+/// Two are enough to block an eviction.
+const MAX_BUDGETS_PER_POD: usize = 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Behavior {
@@ -113,8 +115,12 @@ pub fn pods_on_node(
     let (mut pods, mut states) = (Vec::new(), BTreeMap::new());
     for (pod, (behavior, rule)) in judged {
         let is_evicted = matches!(behavior, Behavior::Evict { .. });
-        let budgets: Vec<_> =
-            contents.budgets.iter().filter(|budget| is_evicted && budget.covers(pod)).collect();
+        let budgets: Vec<_> = contents
+            .budgets
+            .iter()
+            .filter(|budget| is_evicted && budget.covers(pod))
+            .take(MAX_BUDGETS_PER_POD)
+            .collect();
         let reason = match behavior {
             Behavior::Skip => WorkloadPodReason::Skipped,
             _ if is_evicted && pod.metadata.deletion_timestamp.is_some() => WorkloadPodReason::Terminating,

@@ -137,8 +137,11 @@ impl Waiter {
     fn add_change(&mut self, check: &mut Check, report: &Report, is_stale: bool) {
         if let Some(change) = report.reconciling() {
             let id = &self.request.object;
-            check.update.blockers =
-                change.blockers.iter().filter(|it| can_hold_up(it, id, report)).cloned().collect();
+            check.update.blockers = if id.is(&CLUSTER) {
+                change.blockers.clone()
+            } else {
+                change.blockers.iter().filter(|it| can_hold_up(it, id, report)).cloned().collect()
+            };
             check.update.reconciling = id.is(&CLUSTER).then(|| change.clone());
             check.uncertain |= change.state == ReconciliationState::Unknown;
         }
@@ -181,12 +184,12 @@ fn no_such_condition(id: &ObjectRef, r#type: &str, conditions: &[&Condition]) ->
     format!("{id} has no condition {type}; it has {others}")
 }
 
-/// A blocker in one worker group holds up the Cluster and that group's members, and no other member.
+/// A blocker in one worker group holds up that group's members, and no other member.
 fn can_hold_up(blocker: &Blocker, id: &ObjectRef, report: &Report) -> bool {
     let group = blocker.path.get(1).filter(|top| Class::of(&top.group_kind()).is_counted());
     let position = |id| report.tree.position(id);
     match group.and_then(position).zip(position(id)) {
-        Some((group, at)) => id.is(&CLUSTER) || report.tree.is_in_subtree(at, group),
+        Some((group, at)) => report.tree.is_in_subtree(at, group),
         None => true,
     }
 }

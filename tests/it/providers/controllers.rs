@@ -1,5 +1,6 @@
 //! Which Deployments count as an object's controller.
 
+use capi_status::fleet::Audience;
 use serde_json::{Value, json};
 
 use super::fixture;
@@ -86,10 +87,12 @@ fn a_snapshot_keeps_what_points_to_the_provider() {
         let case =
             case.with_all([deployment("providers", "capa", 0, &[]), deployment("a-system", "decoy", 1, &[])]);
         let fleet = diagnose(&case.objects, Some(case.now)).fleet();
-        let snapshot = fleet.snapshot(None, None, false).unwrap();
-        let objects = snapshot["items"].as_array().unwrap().clone();
+        let whole =
+            serde_json::from_str::<Value>(&crate::offline::snapshot(&fleet, None, Audience::Operator))
+                .unwrap();
+        let objects = whole["items"].as_array().unwrap().clone();
         assert_eq!(Case { objects, ..case }.blockers(), DOWN);
-        assert!(!fleet.snapshot(Some(&"team".into()), None, false).unwrap().to_string().contains("decoy"));
+        assert!(!crate::offline::snapshot(&fleet, Some("team"), Audience::Operator).contains("decoy"));
     }
 }
 

@@ -104,6 +104,7 @@ export type Cluster = {
   reconciling: Reconciliation | null;
   memberDeletions: Deletion[];
   deletionRisks: Risk[];
+  memberCount: number;
   tree: Member[];
 };
 

@@ -72,7 +72,8 @@ const FRAGMENTS = {
     reconciling { ...Reconciliation }
     memberDeletions { ...Deletion }
     deletionRisks { ...Risk }
-    tree { ...Member }
+    memberCount
+    tree(first: 3000) { ...Member }
   }`,
   ObjectStatus: `on ObjectStatus {
     apiGroup kind namespace name cluster createdAt paused phase nodeName finalizers staleSince

@@ -5,11 +5,12 @@ import { h } from "./dom.js";
 import { keyOf } from "./links.js";
 import { choices } from "./visit.js";
 import { badge, capped, objectLink, section, tag } from "./widgets.js";
+import { counted } from "./words.js";
 
 const FIRST = 40;
 
-/** @type {(members: Member[], blockers: Blocker[]) => HTMLElement} */
-export function objectTree(members, blockers) {
+/** @type {(members: Member[], total: number, blockers: Blocker[]) => HTMLElement} */
+export function objectTree(members, total, blockers) {
   const blockerOf = new Map(blockers.map((blocker) => [keyOf(blocker), blocker]));
   const onPath = leadingTo(members, new Set(blockers.flatMap((blocker) => blocker.path.map(keyOf))));
   const onlyPaths = onPath.size > 0 && Boolean(choices.get("only paths") ?? members.length > FIRST);
@@ -32,7 +33,8 @@ export function objectTree(members, blockers) {
   };
   return section(
     "Objects",
-    members.length,
+    total,
+    total > members.length && h("p.muted", null, `This list has ${counted(members.length, "object")}, blockers first.`),
     onPath.size > 0 &&
       h(
         "button.toggle",

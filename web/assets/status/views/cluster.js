@@ -124,7 +124,7 @@ function details(cluster) {
           blockers.length === 0 && !reconciling,
         ),
       ),
-      objectTree(cluster.tree, blockers),
+      objectTree(cluster.tree, cluster.memberCount, blockers),
     ),
   ];
 }
