@@ -4,6 +4,7 @@
 //! before look-up, so a refusal does not reveal whether the object exists.
 
 mod budget;
+mod candidates;
 mod explain;
 pub mod limits;
 mod lists;

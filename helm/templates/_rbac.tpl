@@ -72,6 +72,11 @@ subjects:
 - apiGroups: [admissionregistration.k8s.io]
   resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
   verbs: [list, watch]
+{{- if eq .Values.auth.mode "kubernetes" }}
+- apiGroups: [rbac.authorization.k8s.io]
+  resources: [rolebindings]
+  verbs: [list]
+{{- end }}
 {{- end }}
 {{- end }}
 

@@ -11,13 +11,13 @@ use moka::future::Cache;
 use ring::digest::{SHA256, digest};
 use tokio::{sync::Semaphore, time::timeout};
 
-use super::permission::Permission;
+use super::{candidates::Candidates, permission::Permission};
 use crate::fleet::{Code, Result};
 
 /// As long as Kubernetes' own delegating servers keep an answer.
-const CACHE_TIME: Duration = Duration::from_secs(10);
+pub(super) const CACHE_TIME: Duration = Duration::from_secs(10);
 const CACHE_ENTRIES: u64 = 50_000;
-const DEADLINE: Duration = Duration::from_secs(5);
+pub(super) const DEADLINE: Duration = Duration::from_secs(5);
 /// Keeps a flood of made-up tokens from overloading the API server.
 const CONCURRENT_REVIEWS: usize = 16;
 
@@ -25,7 +25,7 @@ const CONCURRENT_REVIEWS: usize = 16;
 pub struct Identity {
     pub name: String,
     uid: Option<String>,
-    groups: Option<Vec<String>>,
+    pub groups: Option<Vec<String>>,
     extra: Option<BTreeMap<String, Vec<String>>>,
 }
 
@@ -36,12 +36,14 @@ pub struct Reviewer {
     identities_by_token_hash: Cache<Vec<u8>, Option<Arc<Identity>>>,
     decisions: Cache<(Arc<Identity>, Permission), bool>,
     reviews: Semaphore,
+    pub(super) candidates: Candidates,
 }
 
 impl Reviewer {
     /// With no audiences, tokens for the API server itself are accepted.
     pub fn new(client: Client, audiences: Vec<String>) -> Self {
         Self {
+            candidates: Candidates::new(client.clone()),
             client,
             audiences,
             identities_by_token_hash: Cache::builder()

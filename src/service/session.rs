@@ -126,13 +126,21 @@ impl Session {
 
     /// Those of the namespaces in which the caller may list Clusters.
     async fn listable(&self, namespaces: BTreeSet<Text>) -> Result<BTreeSet<Text>> {
-        let checks = futures::stream::iter(namespaces).map(|namespace| async move {
+        let Some((reviewer, caller)) = self.service.reviewer.as_ref().zip(self.caller.as_ref()) else {
+            return Ok(namespaces);
+        };
+        // Boxed, because every question about the fleet would otherwise carry room for reading RoleBindings.
+        let candidates = Box::pin(reviewer.candidates.among(namespaces, &caller.identity)).await;
+        let checks = futures::stream::iter(candidates.clone()).map(|namespace| async move {
             self.may(&Permission::ListClusters(Some(namespace.clone())))
                 .await
                 .map(|may| may.then_some(namespace))
         });
         let allowed: Vec<_> = checks.buffer_unordered(CONCURRENT_CHECKS).boxed().try_collect().await?;
-        Ok(allowed.into_iter().flatten().collect())
+        let allowed: BTreeSet<_> = allowed.into_iter().flatten().collect();
+        let refused = candidates.into_iter().filter(|namespace| !allowed.contains(namespace));
+        reviewer.candidates.note_refusals(&caller.identity, refused).await;
+        Ok(allowed)
     }
 
     /// Resolves a member's name, and checks that the caller may list its namespace or get its Cluster.

@@ -9,19 +9,10 @@ use crate::{
     support::{ApiServer, serve_locally, text},
 };
 
-#[tokio::test]
-async fn a_failing_authorizer_is_an_outage_only_for_what_no_other_allows() {
-    // It fails on every question about Clusters, except in the namespace `other`.
-    let authorize = async |Json(mut review): Json<Value>| {
-        let asked = |field| text(&review, &format!("/spec/resourceAttributes/{field}")).to_owned();
-        if asked("resource") == "clusters" && asked("namespace") != "other" {
-            return "not a review".into();
-        }
-        review["status"] = json!({"allowed": false});
-        review.to_string()
-    };
-    let as_json = async move |review| ([("content-type", "application/json")], authorize(review).await);
-    let (url, _authorizer) = serve_locally(Router::new().fallback(as_json)).await;
+/// An audited API server that asks `authorize` about what RBAC does not allow.
+async fn with_webhook(authorize: fn(Value) -> String) -> (ApiServer, impl Sized) {
+    let as_json = async move |Json(review)| ([("content-type", "application/json")], authorize(review));
+    let (url, authorizer) = serve_locally(Router::new().fallback(as_json)).await;
     let config = json!({
         "apiVersion": "v1", "kind": "Config", "current-context": "a",
         "clusters": [{"name": "a", "cluster": {"server": url}}],
@@ -30,7 +21,65 @@ async fn a_failing_authorizer_is_an_outage_only_for_what_no_other_allows() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, config.to_string()).unwrap();
     let webhook = format!("--authorization-webhook-config-file={}", file.path().display());
-    let server = ApiServer::options().arg("--authorization-mode=Webhook").arg(&webhook).start().await;
+    let server = ApiServer::options().audit().arg("--authorization-mode=Webhook").arg(&webhook).start().await;
+    (server, authorizer)
+}
+
+/// Loads Clusters into 120 namespaces, and gives the namespaces that a tenant's first list has, and its reviews.
+async fn list_in_a_large_fleet(server: &ApiServer) -> (Value, usize) {
+    let clusters = (0..120).map(|number| cluster(&format!("team-{number}"), "prod"));
+    server.load(core_crds().into_iter().chain(clusters)).await;
+    let account = tenant(server, "team-1", &[may("list")]).await;
+    for (namespace, subject) in
+        [("team-2", "--group=system:serviceaccounts:team-1"), ("team-3", "--serviceaccount=team-1:tenant")]
+    {
+        server.create_namespace(namespace).await;
+        let create = async |arguments: &[&str]| {
+            server.kubectl(&[&["create", "-n", namespace], arguments].concat()).await
+        };
+        create(&["role", "list", "--verb=list", "--resource=clusters.cluster.x-k8s.io"]).await.success();
+        create(&["rolebinding", "list", "--role=list", subject]).await.success();
+    }
+    // A binding that grants something else is only a reason to ask.
+    server.create_namespace("team-4").await;
+    server.grant(&account, Some("team-4"), &[may("delete")]).await;
+    let service = guarded(server, &[]).await;
+    let page = service.with_token(&account.token).get("/api/v1/clusters").await.success();
+    let reviews =
+        server.requests().iter().filter(|request| request.resource == "subjectaccessreviews").count();
+    (page["items"].as_array().unwrap().iter().map(|it| it["namespace"].clone()).collect(), reviews)
+}
+
+#[tokio::test]
+async fn in_a_large_fleet_only_namespaces_with_a_binding_are_reviewed() {
+    let (namespaces, reviews) = list_in_a_large_fleet(&ApiServer::options().audit().start().await).await;
+    assert_eq!(namespaces, json!(["team-1", "team-2", "team-3"]));
+    assert!((1..=5).contains(&reviews), "{reviews}");
+}
+
+#[tokio::test]
+async fn what_only_a_webhook_allows_is_found_in_a_large_fleet() {
+    let authorize = |mut review: Value| {
+        review["status"] =
+            json!({"allowed": text(&review, "/spec/resourceAttributes/namespace") == "team-99"});
+        review.to_string()
+    };
+    let (server, _authorizer) = with_webhook(authorize).await;
+    assert_eq!(list_in_a_large_fleet(&server).await.0, json!(["team-1", "team-2", "team-3", "team-99"]));
+}
+
+#[tokio::test]
+async fn a_failing_authorizer_is_an_outage_only_for_what_no_other_allows() {
+    // It fails on every question about Clusters, except in the namespace `other`.
+    let authorize = |mut review: Value| {
+        let asked = |field| text(&review, &format!("/spec/resourceAttributes/{field}")).to_owned();
+        if asked("resource") == "clusters" && asked("namespace") != "other" {
+            return "not a review".into();
+        }
+        review["status"] = json!({"allowed": false});
+        review.to_string()
+    };
+    let (server, _authorizer) = with_webhook(authorize).await;
     server.load(core_crds().into_iter().chain([cluster("home", "prod"), cluster("narrow", "prod")])).await;
     let (lister, getter) =
         (tenant(&server, "home", &[may("list")]).await, tenant(&server, "narrow", &[may_get("prod")]).await);
