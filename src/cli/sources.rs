@@ -33,9 +33,7 @@ impl KubeArguments {
     }
 
     pub fn read(&self) -> Result<Kubeconfig> {
-        // The parser's own error quotes the file, which holds credentials.
-        let file = self.kubeconfig.as_ref().map_or_else(Kubeconfig::read, Kubeconfig::read_from).ok();
-        file.context("the kubeconfig is missing or not valid; check it with: kubectl config view")
+        kubernetes::read_kubeconfig(self.kubeconfig.as_deref())
     }
 }
 

@@ -7,7 +7,6 @@ mod failure;
 mod heartbeat;
 mod logs;
 mod lookups;
-mod retry_after;
 mod watch;
 mod watch_client;
 mod wire;
@@ -16,7 +15,7 @@ mod workload;
 use std::{collections::BTreeMap, sync::Arc};
 
 use anyhow::anyhow;
-pub use connect::{Connection, connect};
+pub use connect::{Connection, Credentials, Profile, bearer, connect, is_loopback, read_kubeconfig};
 use jiff::Timestamp;
 use tokio::{
     sync::{mpsc, watch::Receiver},

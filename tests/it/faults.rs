@@ -280,14 +280,14 @@ async fn our_own_token_is_rotated() {
         Service::options().kubeconfig(&kubeconfig).args(&["-n", recording().namespace()]).start().await;
     let confirm = format!("/api/v1/namespaces/{}/clusters/other/wait?timeout=0s", recording().namespace());
 
-    // Saying "gone" takes a live read, which fails until the client reads the file again, within a minute.
-    std::fs::write(&token_file, &new.token).unwrap();
+    // Saying "gone" takes a live read, which fails until the file has the new token.
     server.delete("/api/v1/namespaces/faults-token/serviceaccounts/old").await;
     eventually_eq(true, async || {
         service.get(&confirm).await.text.contains("does not accept our credentials")
     })
     .await;
-    eventually_within(2 * PATIENCE, "the new token to be used", async || {
+    std::fs::write(&token_file, &new.token).unwrap();
+    eventually("the new token to be used", async || {
         let reply = service.get(&confirm).await;
         if reply.status == 200 { Ok(()) } else { Err(reply.text) }
     })

@@ -20,6 +20,7 @@ mod faults;
 mod files;
 mod harness;
 mod incremental;
+mod kubeconfigs;
 mod limits;
 mod live;
 mod load;

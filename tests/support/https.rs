@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::TcpListener,
@@ -23,14 +22,7 @@ impl HttpsServer {
     /// or nothing, to leave the request hanging.
     pub async fn start(answer: impl Fn(&str) -> Option<(String, Vec<u8>)> + Send + Sync + 'static) -> Self {
         let tls = Certificate::generate();
-        let chain = vec![CertificateDer::from_pem_slice(tls.certificate.as_bytes()).unwrap()];
-        let key = PrivateKeyDer::from_pem_slice(tls.key.as_bytes()).unwrap();
-        #[expect(deprecated, reason = "the service's own provider")]
-        let config =
-            rustls::ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
-                .with_safe_default_protocol_versions()
-                .and_then(|it| it.with_no_client_auth().with_single_cert(chain, key));
-        let acceptor = tokio_rustls::TlsAcceptor::from(Arc::new(config.unwrap()));
+        let acceptor = tls.acceptor();
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let (port, answer) = (listener.local_addr().unwrap().port(), Arc::new(answer));
         let task = tokio::spawn(async move {

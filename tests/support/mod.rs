@@ -21,6 +21,7 @@ mod shared;
 mod store;
 mod streams;
 mod tls;
+mod tunnel;
 
 pub use api_server::{ApiServer, ApiServerOptions};
 pub use audit::AuditedRequest;
@@ -38,6 +39,7 @@ pub use service::{Service, ServiceOptions};
 pub use shared::Flavour;
 pub use streams::{GraphqlSocket, Sse, SseEvent};
 pub use tls::Certificate;
+pub use tunnel::{Traffic, Tunnel};
 
 /// The string at a JSON pointer, or "" if there is none.
 pub fn text<'a>(value: &'a serde_json::Value, pointer: &str) -> &'a str {

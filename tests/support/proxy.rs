@@ -14,6 +14,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::ApiServer;
 
 pub struct Proxy {
+    pub url: String,
     /// The path of a kubeconfig that goes through it.
     pub kubeconfig: String,
     held_tx: watch::Sender<Option<&'static str>>,
@@ -78,7 +79,7 @@ impl Proxy {
         let (url, task) = serve_locally(Router::new().fallback(forward)).await;
         let kubeconfig =
             server.kubeconfig_with(|config| config["clusters"][0]["cluster"] = json!({"server": url}));
-        Self { kubeconfig, held_tx, refusals, _task: task }
+        Self { url, kubeconfig, held_tx, refusals, _task: task }
     }
 
     /// Refuses the next request whose path ends like this, with a `Retry-After` in seconds.

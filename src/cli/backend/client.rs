@@ -1,19 +1,18 @@
 //! The client of a running service, and the token that it sends.
 
-use std::{net::IpAddr, path::PathBuf, time::Duration};
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use axum::body::Body;
 use clap::Args;
-use http::{HeaderValue, Request, Response, header};
-use kube::{
-    client::{ConfigExt, middleware::AuthLayer},
-    config::KubeConfigOptions,
-};
+use http::{HeaderValue, Response, header};
 use reqwest::{Certificate, Url, redirect};
-use tower::{BoxError, Layer, ServiceExt};
 
-use crate::{api::limits, cli::sources::KubeArguments};
+use crate::{
+    api::limits,
+    cli::sources::KubeArguments,
+    source::kubernetes::{Credentials, Profile, bearer, is_loopback},
+};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A connection that has missed a keep-alive by this much is taken as dead.
@@ -59,28 +58,32 @@ pub struct ServiceClient {
 enum Token {
     Given(String),
     File(PathBuf),
-    Kubeconfig(AuthLayer),
+    Kubeconfig(Credentials),
 }
 
 impl ServiceClient {
     pub async fn new(url: &Url, arguments: &ServiceArguments, kube: &KubeArguments) -> Result<Self> {
         let token = match &arguments.token_file {
             Some(path) => Some(Token::File(path.clone())),
-            None if arguments.send_kubeconfig_token => Some(Token::of_kubeconfig(kube).await?),
+            None if arguments.send_kubeconfig_token => {
+                let profile = Profile::find(kube.kubeconfig.as_deref(), kube.context.as_deref())?;
+                Some(Token::Kubeconfig(Credentials::load(profile.user).await?))
+            }
             None => {
                 std::env::var("CAPI_STATUS_TOKEN").ok().filter(|token| !token.is_empty()).map(Token::Given)
             }
         };
+        let is_local = url.host_str().is_some_and(is_loopback);
         let is_plain = url.scheme() == "http";
         ensure!(
-            token.is_none() || !is_plain || is_loopback(url) || arguments.allow_plain_http,
+            token.is_none() || !is_plain || is_local || arguments.allow_plain_http,
             "the token would travel to {url} unencrypted; use https, or pass --allow-plain-http"
         );
         let mut client = reqwest::Client::builder()
             .redirect(redirect::Policy::none())
             .connect_timeout(CONNECT_TIMEOUT)
             .read_timeout(SILENCE);
-        if is_loopback(url) {
+        if is_local {
             client = client.no_proxy();
         }
         if let Some(path) = &arguments.ca_file {
@@ -105,10 +108,35 @@ impl ServiceClient {
     }
 
     pub async fn get(&self, path: &str, media_type: &'static str) -> Result<Response<Body>> {
+        let token = match &self.token {
+            None => None,
+            Some(Token::Given(token)) => Some(token.clone()),
+            Some(Token::File(path)) => Some(
+                std::fs::read_to_string(path)
+                    .with_context(|| format!("cannot read the token file {}", path.display()))?,
+            ),
+            Some(Token::Kubeconfig(credentials)) => {
+                let sending = credentials.send(|credential| async move {
+                    let header =
+                        credential.authorization.clone().filter(|it| it.as_bytes().starts_with(b"Bearer "));
+                    self.send(path, media_type, Some(header.context(NO_TOKEN)?)).await
+                });
+                return sending.await;
+            }
+        };
+        self.send(path, media_type, token.as_deref().map(bearer).transpose()?).await
+    }
+
+    async fn send(
+        &self,
+        path: &str,
+        media_type: &str,
+        authorization: Option<HeaderValue>,
+    ) -> Result<Response<Body>> {
         let url = format!("{}{}", self.root(), path.trim_start_matches('/'));
         let mut request = self.client.get(url).header(header::ACCEPT, media_type);
-        if let Some(token) = &self.token {
-            request = request.header(header::AUTHORIZATION, token.header().await?);
+        if let Some(value) = authorization {
+            request = request.header(header::AUTHORIZATION, value);
         }
         let response = request.send().await.map_err(|error| {
             let cause = anyhow::Error::from(error).root_cause().to_string();
@@ -116,46 +144,6 @@ impl ServiceClient {
             anyhow!("cannot reach the service at {}: {cause}; check {flag}", self.url)
         })?;
         Ok(Response::from(response).map(Body::new))
-    }
-}
-
-fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
-}
-
-impl Token {
-    async fn of_kubeconfig(kube: &KubeArguments) -> Result<Self> {
-        let options = KubeConfigOptions { context: kube.context.clone(), ..KubeConfigOptions::default() };
-        let config = kube::Config::from_custom_kubeconfig(kube.read()?, &options).await;
-        let layer = config.context("cannot use the kubeconfig; check --context")?.auth_layer();
-        let layer = layer.context("cannot use the kubeconfig's credentials")?;
-        layer.map(Self::Kubeconfig).context(NO_TOKEN)
-    }
-
-    async fn header(&self) -> Result<HeaderValue> {
-        let token = match self {
-            Self::Given(token) => token.clone(),
-            Self::File(path) => std::fs::read_to_string(path)
-                .with_context(|| format!("cannot read the token file {}", path.display()))?,
-            Self::Kubeconfig(layer) => {
-                // kube shows its token only to a service below its layer.
-                let echo = tower::service_fn(|request: Request<Body>| async move {
-                    Ok::<_, BoxError>(Response::new(request.headers().get(header::AUTHORIZATION).cloned()))
-                });
-                let sent = layer.layer(echo).oneshot(Request::new(Body::empty())).await;
-                let sent =
-                    sent.map_err(|error| anyhow!("cannot get the kubeconfig's token: {error}"))?.into_body();
-                sent.as_ref()
-                    .and_then(|it| it.to_str().ok()?.strip_prefix("Bearer "))
-                    .context(NO_TOKEN)?
-                    .into()
-            }
-        };
-        let mut value = HeaderValue::try_from(format!("Bearer {}", token.trim()))
-            .context("the token is not one line of text")?;
-        value.set_sensitive(true);
-        Ok(value)
     }
 }
 

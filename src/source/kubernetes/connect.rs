@@ -1,14 +1,48 @@
-//! Chooses credentials as kubectl does, and builds the client.
+//! Chooses a server, a proxy and credentials as kubectl does, and builds the client.
+//!
+//! kube's own client speaks only HTTP/1, runs an exec plugin several times and never renews a credential after a
+//! 401. So a request passes through these instead: `retry_after`, `credentials`, `transport`, `tls` and `proxy`.
 
-use std::{path::Path, time::Duration};
+mod credentials;
+mod exec;
+mod kubeconfig;
+mod oidc;
+mod proxy;
+mod retry_after;
+mod tls;
+mod transport;
 
-use anyhow::{Context, Result, bail};
-use kube::{
-    Client, Config,
-    config::{KubeConfigOptions, Kubeconfig},
+use std::{
+    path::Path,
+    sync::{Arc, Mutex},
 };
 
-use super::retry_after::honour_retry_after;
+use anyhow::Result;
+use bytes::Bytes;
+use http::{
+    HeaderValue, Request, Response,
+    header::{AUTHORIZATION, USER_AGENT},
+};
+use kube::{
+    Client,
+    client::{Body, ConfigExt},
+};
+use tower::{BoxError, ServiceBuilder};
+use tower_http::decompression::DecompressionLayer;
+
+use self::{
+    credentials::Credential,
+    kubeconfig::Server,
+    tls::Identity,
+    transport::{ResponseBody, Transport},
+};
+pub use self::{
+    credentials::{CredentialError, Credentials, bearer},
+    kubeconfig::{Profile, read_kubeconfig},
+    proxy::is_loopback,
+    retry_after::Repeated,
+    tls::explain_handshake,
+};
 
 /// A client, and what messages and defaults need to know of its configuration.
 #[derive(Clone)]
@@ -22,35 +56,56 @@ pub struct Connection {
 
 /// Uses the given kubeconfig, else `$KUBECONFIG` or `~/.kube/config`, else the Pod's service account.
 pub async fn connect(kubeconfig: Option<&Path>, context: Option<&str>) -> Result<Connection> {
-    let options = KubeConfigOptions { context: context.map(String::from), ..KubeConfigOptions::default() };
-    let in_pod =
-        std::env::var_os("KUBERNETES_SERVICE_HOST").is_some() && std::env::var_os("KUBECONFIG").is_none();
-    let mut config = match kubeconfig.map_or_else(Kubeconfig::read, Kubeconfig::read_from) {
-        Ok(file) => Config::from_custom_kubeconfig(file, &options)
-            .await
-            .context("cannot use the kubeconfig; check --context")?,
-        Err(_) if in_pod && kubeconfig.is_none() && context.is_none() => {
-            Config::incluster().context("cannot use the Pod's service account; mount its token")?
-        }
-        // The parser's own error quotes the file, which holds credentials.
-        Err(kube::config::KubeconfigError::Parse(_)) => {
-            bail!("the kubeconfig is not valid; check it with: kubectl config view")
-        }
-        Err(error) => bail!(
-            "no kubeconfig: {error}; set KUBECONFIG or pass --kubeconfig, or use --from-file, or try: capi-status serve --demo"
-        ),
-    };
-    // The library would retry for minutes unseen, while we show the last state as current.
-    config.default_retry = false;
-    config.connect_timeout = Some(Duration::from_secs(5));
-    let (server, namespace) = (config.cluster_url.to_string(), config.default_namespace.clone());
-    // Building a client runs the kubeconfig's exec plugin, which blocks.
-    let client = tokio::task::spawn_blocking(|| Client::try_from(config))
-        .await?
-        .context("cannot use the kubeconfig's credentials")?;
+    let Profile { mut server, user } = Profile::find(kubeconfig, context)?;
+    let agent = HeaderValue::from_static(concat!("capi-status/", env!("CARGO_PKG_VERSION")));
+    server.config.headers.push((USER_AGENT, agent));
+    let config = server.config.clone();
+
+    let credentials = Credentials::load(user).await?;
+    let identity = credentials.current().await.identity.clone();
+    let transport = Arc::new(Transport::new(&server, identity.as_ref())?);
+    let sender = Arc::new(Sender { server, credentials, transport: Mutex::new((identity, transport)) });
+    let service = ServiceBuilder::new()
+        .layer(config.base_uri_layer())
+        .layer(DecompressionLayer::new().gzip(!config.disable_compression))
+        .layer(config.extra_headers_layer()?)
+        .service_fn(move |request| sender.clone().send(request));
     Ok(Connection {
-        client: honour_retry_after(client),
-        server: server.trim_end_matches('/').into(),
-        namespace,
+        client: retry_after::honour(Client::new(service, "")),
+        server: config.cluster_url.to_string().trim_end_matches('/').into(),
+        namespace: config.default_namespace,
     })
+}
+
+struct Sender {
+    server: Server,
+    credentials: Credentials,
+    /// With the client certificate that its connections present.
+    transport: Mutex<(Option<Identity>, Arc<Transport>)>,
+}
+
+impl Sender {
+    async fn send(self: Arc<Self>, request: Request<Body>) -> Result<Response<ResponseBody>, BoxError> {
+        let (head, body) = request.into_parts();
+        let request = Request::from_parts(head, body.collect_bytes().await?);
+        self.credentials.send(|credential| self.send_as(credential, request.clone())).await
+    }
+
+    async fn send_as(
+        &self,
+        credential: Arc<Credential>,
+        mut request: Request<Bytes>,
+    ) -> Result<Response<ResponseBody>, BoxError> {
+        request.headers_mut().extend(credential.authorization.clone().map(|value| (AUTHORIZATION, value)));
+        self.transport_for(&credential.identity)?.send(request).await
+    }
+
+    /// A new certificate needs new connections.
+    fn transport_for(&self, identity: &Option<Identity>) -> Result<Arc<Transport>, CredentialError> {
+        let mut current = self.transport.lock().expect("nothing panics under this lock");
+        if current.0 != *identity {
+            *current = (identity.clone(), Arc::new(Transport::new(&self.server, identity.as_ref())?));
+        }
+        Ok(current.1.clone())
+    }
 }

@@ -4,7 +4,10 @@ use std::error::Error as _;
 
 use kube::{core::Status, runtime::watcher};
 
-use super::Connection;
+use super::{
+    Connection,
+    connect::{CredentialError, explain_handshake},
+};
 use crate::{
     domain::store::{Gap, GapReason},
     fleet::Resource,
@@ -28,7 +31,17 @@ impl Connection {
             return refusal(status, resource);
         }
         let root = std::iter::successors(error.source(), |&source| source.source()).last();
-        self.unreachable(&root.map_or(error.to_string(), ToString::to_string))
+        let why = root.map_or(error.to_string(), ToString::to_string);
+        if root.is_some_and(|root| root.is::<CredentialError>()) {
+            return Gap::new(GapReason::Interrupted, why);
+        }
+        match explain_handshake(&why) {
+            Some(why) => Gap::new(
+                GapReason::Interrupted,
+                format!("cannot take the certificate of the API server at {}: {why}", self.server),
+            ),
+            None => self.unreachable(&why),
+        }
     }
 
     pub(super) fn explain_watch(&self, error: &watcher::Error, resource: &Resource) -> Gap {

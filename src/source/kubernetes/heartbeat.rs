@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use kube::client::Body;
 use tokio::time::{sleep, timeout};
 
-use super::{LiveSource, retry_after::Repeated};
+use super::{LiveSource, connect::Repeated};
 
 const INTERVAL: Duration = Duration::from_secs(3);
 const PATIENCE: Duration = Duration::from_secs(7);

@@ -25,7 +25,7 @@ const HEAD_START: Duration = Duration::from_millis(750);
 /// A kind's first requests get a 429 while the API server fills its cache, which is no outage.
 const PAUSES_AFTER_429: [u64; 4] = [20, 100, 400, 1000];
 
-/// Limits how many requests start at once. Each watch needs a connection of its own, and hundreds of handshakes at once time out.
+/// Limits how many requests start at once. Over HTTP/1 each needs a connection of its own, and hundreds of handshakes at once time out.
 #[derive(Clone)]
 pub struct ConnectionLimit(Arc<Semaphore>);
 

@@ -25,7 +25,7 @@ pub struct Repeated;
 struct Refusals(Mutex<HashMap<String, (Instant, Response<Bytes>)>>);
 
 /// The same client, except that it does not ask for a path again before the API server allows.
-pub fn honour_retry_after(client: Client) -> Client {
+pub fn honour(client: Client) -> Client {
     let refusals = Arc::new(Refusals::default());
     let service = tower::service_fn(move |request| {
         let (client, refusals) = (client.clone(), refusals.clone());
