@@ -1,6 +1,7 @@
 //! Statistics, and what Linux says of a process.
 
 use std::fs;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use crate::support::Process;
@@ -33,6 +34,18 @@ pub fn peak_since_start(process: &Process) -> u64 {
     proc_bytes(&format!("{}/status", process.pid()), "VmHWM")
 }
 
+/// The most resident bytes of a command that succeeds, as last seen before it ended.
+pub fn peak_of_run(command: &mut Command) -> u64 {
+    let mut child = command.stdout(Stdio::null()).spawn().expect("start a program");
+    let mut peak = 0;
+    while child.try_wait().expect("wait for a program").is_none() {
+        peak = proc_kibibytes(&format!("{}/status", child.id()), "VmHWM").map_or(peak, |size| 1024 * size);
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    assert!(child.wait().is_ok_and(|status| status.success()), "{command:?}");
+    peak
+}
+
 /// User and system time of all its threads, in steps of 10 ms.
 pub fn cpu_time(process: &Process) -> Duration {
     let stat = fs::read_to_string(format!("/proc/{}/stat", process.pid())).expect("the process is running");
@@ -52,7 +65,10 @@ fn proc_field(file: &str, name: &str) -> Option<String> {
     lines.lines().find_map(|line| Some(line.strip_prefix(name)?.split_once(':')?.1.trim().to_owned()))
 }
 
+fn proc_kibibytes(file: &str, name: &str) -> Option<u64> {
+    proc_field(file, name)?.strip_suffix(" kB")?.parse().ok()
+}
+
 fn proc_bytes(file: &str, name: &str) -> u64 {
-    let kibibytes = proc_field(file, name).and_then(|size| size.strip_suffix(" kB")?.parse::<u64>().ok());
-    1024 * kibibytes.unwrap_or_else(|| panic!("no {name} in /proc/{file}"))
+    1024 * proc_kibibytes(file, name).unwrap_or_else(|| panic!("no {name} in /proc/{file}"))
 }

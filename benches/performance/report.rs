@@ -11,6 +11,7 @@ pub enum Figure {
     Time(Duration),
     Bytes(u64),
     PerSecond(f64),
+    Count(usize),
     /// Says why there is none.
     Missing(&'static str),
 }
@@ -119,6 +120,7 @@ impl Figure {
             Self::Time(time) => Some(time.as_secs_f64()),
             Self::Bytes(bytes) => Some(bytes as f64),
             Self::PerSecond(rate) => Some(rate),
+            Self::Count(count) => Some(count as f64),
             Self::Missing(_) => None,
         }
     }
@@ -144,6 +146,7 @@ impl Display for Figure {
             Self::Time(time) => (time.as_secs_f64() * 1e6, &["µs", "ms", "s"][..]),
             Self::Bytes(bytes) => (bytes as f64 / 1e3, &["KB", "MB", "GB"][..]),
             Self::PerSecond(rate) => return write!(out, "{rate:.0}/s"),
+            Self::Count(count) => return write!(out, "{count}"),
             Self::Missing(why) => return out.write_str(why),
         };
         let steps = (value.max(1.0).log10() as usize / 3).min(units.len() - 1);

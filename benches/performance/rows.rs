@@ -3,7 +3,9 @@
 mod churn;
 mod commands;
 mod delivery;
+mod huge;
 mod idle;
+mod load;
 mod logs;
 mod memory;
 mod queries;
@@ -11,7 +13,9 @@ mod rates;
 mod ready;
 mod streams;
 mod teardown;
+mod tenants;
 mod why;
+mod yaml;
 
 use clap::ValueEnum;
 
@@ -38,10 +42,18 @@ pub enum Rows {
     Crowd,
     /// The cost of a query and of an event, against the first fleet
     Scale,
-    /// The lag in the big cluster's teardown
+    /// The lag in the big cluster's teardown, and the cost of status pages that follow it
     Teardown,
-    /// The memory of an idle subscription
+    /// The memory of an idle subscription, and of an idle wait
     Idle,
+    /// The largest answers, and a small query beside them
+    Load,
+    /// Tenants among 2,000 namespaces
+    Tenants,
+    /// A cluster of 5,000 Machines under a stream of writes
+    Huge,
+    /// Reading 250 MB of YAML
+    Yaml,
     /// Reading a controller's log of 200 MB
     Logs,
     /// Every other query, stream and command
@@ -75,6 +87,10 @@ impl Rows {
             }
             Self::Teardown => teardown::measure(stand, report).await,
             Self::Idle => idle::measure(stand, report).await,
+            Self::Load => load::measure(stand, report).await,
+            Self::Tenants => tenants::measure(stand.fleet.size, report).await,
+            Self::Huge => huge::measure(stand, report).await,
+            Self::Yaml => yaml::measure(stand, report).await,
             Self::Logs => logs::measure(stand, report).await,
             Self::Features => {
                 let (_service, guarded) = stand.guarded().await;

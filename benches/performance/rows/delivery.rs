@@ -27,7 +27,7 @@ pub struct Writer<'a> {
 #[derive(Default)]
 pub struct Delays {
     raw: Vec<Duration>,
-    first_subscriber: Vec<Duration>,
+    pub first_subscriber: Vec<Duration>,
     all_subscribers: Vec<Duration>,
 }
 

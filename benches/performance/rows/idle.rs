@@ -1,6 +1,9 @@
-//! The memory of an idle subscription.
+//! The memory of an idle subscription, and of an idle wait.
+
+use tokio::io::AsyncWriteExt;
 
 use super::delivery::Writer;
+use crate::load::{Request, connect};
 use crate::measure::steady_memory;
 use crate::report::{Figure::Bytes, Report, Target};
 use crate::stand::{Stand, serve};
@@ -24,4 +27,23 @@ pub async fn measure(stand: &Stand, report: &mut Report) {
         let what = format!("Memory of an idle subscription, {count} open ({})", transport.name());
         report.row_alone(&what, Bytes(each), Target::AtMost(Bytes(20_000)));
     }
+    waits(stand, report).await;
+}
+
+/// Long polls for the big cluster, whose every worker is a blocker.
+async fn waits(stand: &Stand, report: &mut Report) {
+    let (big, count) = (stand.fleet.big(), stand.fleet.size.scaled(500));
+    let (service, _) = serve(&stand.server, &["--namespace", &big.namespace]).await;
+    let before = steady_memory(&service.process).await;
+    let (request, mut connections) =
+        (Request::Rest(format!("{}/wait", big.rest_path())).text(&service, ""), Vec::new());
+    for _ in 0..count {
+        let mut connection = connect(&service).await;
+        connection.write_all(request.as_bytes()).await.expect("send a request");
+        connections.push(connection);
+    }
+    let each = steady_memory(&service.process).await.saturating_sub(before) / count as u64;
+    assert!(service.get("/metrics").await.text.contains(&format!("streams {count}\n")), "the waits are open");
+    let what = format!("Memory of an idle wait for {} Machines, {count} open", big.machines());
+    report.row_alone(&what, Bytes(each), Target::AtMost(Bytes(50_000)));
 }

@@ -1,20 +1,64 @@
-//! How far a subscriber falls behind when the big cluster is torn down as fast as etcd takes the writes.
+//! The big cluster is torn down as fast as etcd takes the writes: how far a subscriber falls behind, and what pages cost.
 
 use std::time::{Duration, Instant};
 
+use futures::future::try_join_all;
+use serde_json::Value;
+
 use crate::fleet::{Cluster, Step, teardown};
+use crate::measure::cpu_time;
 use crate::raw_watch::RawWatch;
 use crate::report::{Figure::Time, Report, Target};
 use crate::stand::Stand;
+use crate::subscriber::{Subscriber, Transport};
 use crate::support::GraphqlSocket;
 
+/// The parts of the status page's subscription that grow with the cluster.
+const PAGE: &str = "status machineCount memberCount health { verdict messageParts { headline reasons { subject text } } } \
+    conditions { type status reason message lastTransitionTime stale verdict deprecated } \
+    deleting { state phase remaining { kind count } waitingOn { apiGroup kind namespace name } blockers { kind name message } } \
+    tree(first: 3000) { apiGroup kind namespace name depth deletingSince paused }";
+
 pub async fn measure(stand: &Stand, report: &mut Report) {
-    // The fleet's own big cluster is stuck, and other rows need it.
-    let big = stand.fleet.big();
-    let cluster = Cluster { name: "twin".into(), fault: None, ..big.clone() };
-    let (objects, machines) = (cluster.objects(), cluster.machines());
+    lag(stand, report).await;
+    let (one, fifty) = (cpu_with_pages(stand, 1).await, cpu_with_pages(stand, 50).await);
+    report.row(
+        "CPU time of a teardown with 50 status pages",
+        Time(fifty),
+        ("with one", Time(one)),
+        Target::RatioAtMost(2.0),
+    );
+}
+
+/// A healthy copy of the fleet's big cluster, which is stuck and which other rows need.
+async fn twin(stand: &Stand) -> (Cluster, Vec<Value>) {
+    let cluster = Cluster { name: "twin".into(), fault: None, ..stand.fleet.big().clone() };
+    let objects = cluster.objects();
     Step::Write(objects.clone()).apply(&stand.server).await;
-    stand.shows(&cluster, Some(machines)).await;
+    stand.shows(&cluster, Some(cluster.machines())).await;
+    (cluster, objects)
+}
+
+async fn cpu_with_pages(stand: &Stand, count: usize) -> Duration {
+    let (cluster, objects) = twin(stand).await;
+    let subscription = format!("subscription {{ {} {{ gone cluster {{ {PAGE} }} }} }}", cluster.field());
+    let mut pages = Vec::new();
+    for _ in 0..count {
+        let mut page = Subscriber::open(&stand.service, Transport::WebSocket, &subscription).await;
+        page.until("memberCount").await;
+        pages.push(tokio::spawn(async move { page.until(r#""gone":true"#).await }));
+    }
+    let (steps, before) = (teardown(&objects), cpu_time(&stand.service.process));
+    for step in &steps {
+        step.apply(&stand.server).await;
+    }
+    try_join_all(pages).await.expect("each page sees the end");
+    cpu_time(&stand.service.process) - before
+}
+
+async fn lag(stand: &Stand, report: &mut Report) {
+    let (cluster, objects) = twin(stand).await;
+    let machines = cluster.machines();
     let steps = teardown(&objects);
 
     let mut socket = stand.service.graphql_socket().await;
