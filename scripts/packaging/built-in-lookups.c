@@ -1,7 +1,7 @@
 // Linked into the static Linux binary.
 //
 // Even a static glibc loads the plugins that the machine's nsswitch.conf names, such as myhostname or compat. They need
-// that machine's glibc, and can crash beside ours. So use only what glibc has built in since 2.34: /etc/hosts, DNS and
+// that machine's glibc, and fail or crash beside ours. So use only what glibc has built in since 2.34: /etc/hosts, DNS and
 // /etc/passwd.
 
 #include <nss.h>
