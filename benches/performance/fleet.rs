@@ -2,7 +2,7 @@
 
 mod cluster;
 mod faults;
-mod installation;
+pub mod installation;
 mod teardown;
 
 use std::fmt::{self, Display};

@@ -10,6 +10,7 @@ use crate::measure::hardware;
 pub enum Figure {
     Time(Duration),
     Bytes(u64),
+    Count(usize),
     PerSecond(f64),
     Count(usize),
     /// Says why there is none.
@@ -119,6 +120,7 @@ impl Figure {
         match self {
             Self::Time(time) => Some(time.as_secs_f64()),
             Self::Bytes(bytes) => Some(bytes as f64),
+            Self::Count(count) => Some(count as f64),
             Self::PerSecond(rate) => Some(rate),
             Self::Count(count) => Some(count as f64),
             Self::Missing(_) => None,
@@ -145,6 +147,7 @@ impl Display for Figure {
         let (mut value, units) = match *self {
             Self::Time(time) => (time.as_secs_f64() * 1e6, &["µs", "ms", "s"][..]),
             Self::Bytes(bytes) => (bytes as f64 / 1e3, &["KB", "MB", "GB"][..]),
+            Self::Count(count) => return write!(out, "{count}"),
             Self::PerSecond(rate) => return write!(out, "{rate:.0}/s"),
             Self::Count(count) => return write!(out, "{count}"),
             Self::Missing(why) => return out.write_str(why),

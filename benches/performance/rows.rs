@@ -3,6 +3,7 @@
 mod churn;
 mod commands;
 mod delivery;
+mod footprint;
 mod huge;
 mod idle;
 mod load;
@@ -34,6 +35,10 @@ pub enum Rows {
     Churn,
     /// `why` against kubectl and clusterctl
     Why,
+    /// What `why` costs the API server, among 20 to 2,000 clusters in one namespace
+    Neighbours,
+    /// Connections to the API server, with a deletion in each of 300 namespaces
+    Connections,
     /// REST and GraphQL reads a second
     Rates,
     /// From a write to one subscriber, and to 1,000
@@ -76,6 +81,8 @@ impl Rows {
             Self::Memory => memory::measure(stand, report).await,
             Self::Churn => churn::measure(stand, report).await,
             Self::Why => why::measure(stand, report),
+            Self::Neighbours => footprint::of_why(stand.fleet.size, report).await,
+            Self::Connections => footprint::connections(stand.fleet.size, report).await,
             Self::Rates => rates::against_bare(stand, report).await,
             Self::Delivery => delivery::against_raw_watch(stand, report).await,
             Self::Crowd => delivery::in_a_crowd(stand, report).await,

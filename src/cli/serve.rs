@@ -251,6 +251,7 @@ impl Arguments {
                         limits,
                         kinds,
                         awaits_logs: false,
+                        skips_neighbours: false,
                         inspect_workloads: self.inspect_workloads,
                     },
                     self.diagnosis.settings(),

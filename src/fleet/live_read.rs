@@ -1,12 +1,15 @@
 //! Reads past every cache, with which a wait confirms its outcome before anyone acts on it.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use futures::future::BoxFuture;
 use moka::future::Cache;
 
 use super::{Code, Fleet, Resource, Result};
-use crate::domain::object::{ObjectRef, Text};
+use crate::domain::{
+    object::{ObjectRef, Text},
+    store::Lookup,
+};
 
 /// How long waits share the result of a read. It is less than the pause between two tries.
 pub(super) const SHARED_FOR: Duration = Duration::from_millis(900);
@@ -56,6 +59,20 @@ impl Default for Confirmations {
 }
 
 impl Fleet {
+    /// The custom objects that the members of clusters with this name refer to or belong to, and that we take as gone.
+    pub fn missing_references(&self, cluster: &Text) -> BTreeSet<ObjectRef> {
+        let (view, index) = (self.view(), self.index());
+        let reports =
+            view.reports().filter(|(id, _)| id.cluster.as_ref() == Some(cluster)).map(|(_, it)| &it.report);
+        let members = reports
+            .flat_map(|report| report.tree.entries.iter().map(|entry| &entry.object).chain(&report.class));
+        let targets = members.flat_map(|object| {
+            object.links.iter().map(|link| &link.target).chain(object.owners.first().map(|owner| &owner.id))
+        });
+        let is_missing = |id: &&ObjectRef| !id.is_built_in() && matches!(index.lookup(id), Lookup::Absent);
+        targets.filter(is_missing).map(|id| index.scoped(id)).collect()
+    }
+
     /// Whether the object with this UID, or without one any object of this name, is gone. Ask only
     /// when the index does not have it.
     pub(super) async fn is_gone(&self, id: &ObjectRef, uid: Option<&Text>) -> Result<bool> {

@@ -7,6 +7,7 @@ mod failure;
 mod heartbeat;
 mod logs;
 mod lookups;
+mod one_cluster;
 mod watch;
 mod watch_client;
 mod wire;
@@ -25,10 +26,10 @@ use tokio::{
 use super::Source;
 use crate::{
     domain::{
-        object::{CRD, LOG_ENTRY, decode::Decoder},
+        object::{CRD, LOG_ENTRY, Object, decode::Decoder},
         store::Scope,
     },
-    fleet::{Change, Engine, Fleet, PlannedRead, ReadLimits, ReadPlan, Settings},
+    fleet::{Change, Engine, Fleet, PlannedRead, ReadLimits, ReadPlan, Resource, Settings},
 };
 
 /// How the live source finds out which kinds there are.
@@ -48,6 +49,8 @@ pub struct Options {
     pub inspect_workloads: bool,
     /// The first answers wait for the logs that they need, up to a deadline. A service's never do.
     pub awaits_logs: bool,
+    /// With `only_cluster`, leave out objects with another cluster's label. See [`Connection::has_skipped_a_member`].
+    pub skips_neighbours: bool,
 }
 
 /// What every reading task shares.
@@ -60,7 +63,7 @@ struct LiveSource {
     /// When the API server last answered, if it has stopped doing so.
     silence_tx: tokio::sync::watch::Sender<Option<Timestamp>>,
     connection_limit: watch_client::ConnectionLimit,
-    neighbours: tokio::sync::OnceCell<Option<String>>,
+    neighbours: tokio::sync::OnceCell<one_cluster::Neighbours>,
 }
 
 pub fn start(connection: Connection, options: Options, settings: Settings) -> anyhow::Result<Source> {
@@ -134,6 +137,10 @@ impl LiveSource {
         }
         // Only the watch of CRDs ever returns, when it is not allowed.
         self.discover(scope).await;
+    }
+
+    fn decode(&self, resource: &Resource, wire: &wire::Wire) -> Option<Object> {
+        self.decoder.decode_json(&resource.kind, &resource.version, &wire.json).ok()
     }
 
     async fn send(&self, change: Change) {

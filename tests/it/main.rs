@@ -28,6 +28,7 @@ mod logs;
 mod manual;
 mod metrics;
 mod offline;
+mod one_cluster;
 mod properties;
 mod providers;
 mod queries;

@@ -51,6 +51,7 @@ async fn start(fault: impl Fn(&str) -> Option<Fault> + Send + 'static) -> Source
         kinds: kubernetes::Kinds::FromDiscovery,
         inspect_workloads: false,
         awaits_logs: false,
+        skips_neighbours: false,
     };
     let source = kubernetes::start(connection, options, Settings::default()).unwrap();
     eventually("the source to be ready", async || source.fleet.ready().await).await;

@@ -209,6 +209,10 @@ impl ApiServer {
         self.process.signal("CONT");
     }
 
+    pub fn process(&self) -> &Process {
+        &self.process
+    }
+
     pub fn url(&self) -> &str {
         self.client.url()
     }

@@ -45,7 +45,11 @@ pub fn why(programs: &Programs, cluster: &Cluster, source: &str) -> Program {
 }
 
 /// The medians of both.
-fn alternate(ours: &mut Program, mut peer: Option<Program>, rounds: usize) -> (Duration, Option<Duration>) {
+pub fn alternate(
+    ours: &mut Program,
+    mut peer: Option<Program>,
+    rounds: usize,
+) -> (Duration, Option<Duration>) {
     let (mut our_times, mut peer_times) = (Vec::new(), Vec::new());
     for _ in 0..rounds {
         our_times.extend((0..OUR_RUNS_A_ROUND).map(|_| ours.time()));

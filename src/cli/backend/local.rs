@@ -43,6 +43,16 @@ pub struct DirectSource {
 
 impl DirectSource {
     pub async fn start(self) -> Result<LocalFleet> {
+        let local = self.clone().read(true).await?;
+        if let Some(cluster) = &self.only_cluster
+            && self.connection.has_skipped_a_member(&local.fleet, cluster).await
+        {
+            return self.read(false).await;
+        }
+        Ok(local)
+    }
+
+    async fn read(self, skips_neighbours: bool) -> Result<LocalFleet> {
         let namespaces = self.namespace.iter().cloned().collect();
         let options = kubernetes::Options {
             limits: ReadLimits {
@@ -55,6 +65,7 @@ impl DirectSource {
             },
             kinds: kubernetes::Kinds::FromDiscovery,
             awaits_logs: true,
+            skips_neighbours,
             inspect_workloads: self.inspect_workloads,
         };
         let settings = Settings { stuck_after: self.stuck_after, ..Settings::default() };

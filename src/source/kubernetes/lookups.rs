@@ -13,7 +13,7 @@ use super::{Connection, LiveSource, wire};
 use crate::{
     domain::{
         diagnosis::Absence,
-        object::{CLUSTER, Class, Object, ObjectRef, Text, keys},
+        object::{Class, Object, ObjectRef, Text, keys},
         store::{Gap, Scope},
     },
     fleet::{Change, LiveFilter, LiveObject, LiveRead, ReadPlan, Resource},
@@ -23,8 +23,6 @@ pub(super) const DEADLINE: Duration = Duration::from_secs(5);
 /// How old the answer to a look-up can be.
 const POLL_INTERVAL: Duration = Duration::from_secs(10);
 const CONCURRENT_CONFIRMATIONS: usize = 4;
-/// More names than this would make too long a URL.
-const MAX_NEIGHBOURS: usize = 100;
 const LONGEST_LABEL: usize = 63;
 
 impl Connection {
@@ -40,7 +38,7 @@ impl Connection {
     }
 
     /// An object's metadata, or `None` if the API server says that this very object is not there.
-    async fn metadata(
+    pub(super) async fn metadata(
         &self,
         resource: &Resource,
         id: &ObjectRef,
@@ -71,6 +69,10 @@ fn is_name(text: &str) -> bool {
         && text.chars().all(|c| c.is_ascii_alphanumeric() || "-._:".contains(c))
 }
 
+pub(super) fn is_label_value(text: &str) -> bool {
+    is_name(text) && text.len() <= LONGEST_LABEL
+}
+
 impl LiveRead for Connection {
     fn uid(&self, resource: Resource, id: ObjectRef) -> BoxFuture<'_, Result<Option<Text>, String>> {
         Box::pin(async move {
@@ -92,7 +94,7 @@ impl LiveRead for Connection {
                 LiveFilter::Named(name) if is_name(name) => {
                     ListParams::default().fields(&format!("metadata.name={name}"))
                 }
-                LiveFilter::OfCluster(name) if name.len() <= LONGEST_LABEL => {
+                LiveFilter::OfCluster(name) if is_label_value(name) => {
                     ListParams::default().labels(&format!("{}={name}", keys::CLUSTER_NAME))
                 }
                 _ => return Ok(Vec::new()),
@@ -133,8 +135,7 @@ impl LiveSource {
         let connection = &self.connection;
         let id = scope.kind.named(scope.namespace.clone(), scope.name.clone().unwrap_or_default());
         let api = wire::api(connection.client.clone(), resource, scope.namespace.as_ref());
-        let decode =
-            |wire: &wire::Wire| self.decoder.decode_json(&resource.kind, &resource.version, &wire.json).ok();
+        let decode = |wire: &wire::Wire| self.decode(resource, wire);
         if Class::of(&scope.kind) == Class::EndpointSlice {
             let of_service = ListParams::default().labels(&format!("{}={}", keys::SERVICE_NAME, id.name));
             return Ok(connection
@@ -193,26 +194,5 @@ impl LiveSource {
     async fn exists(&self, id: &ObjectRef) -> Option<bool> {
         let resource = self.fleet.view().resource(&id.group_kind())?;
         Some(self.connection.metadata(&resource, id).await.ok()?.is_some())
-    }
-
-    /// A selector that leaves out the namespace's other clusters, and keeps objects without a label.
-    pub(super) async fn not_neighbours(&self, scope: &Scope) -> Option<String> {
-        let cluster = self.options.limits.only_cluster.as_ref()?;
-        let find = || async {
-            let resource = self.fleet.view().resource(&CLUSTER)?;
-            let api = wire::api(self.connection.client.clone(), &resource, scope.namespace.as_ref());
-            let clusters = self
-                .connection
-                .within_deadline(&resource, api.list_metadata(&ListParams::default().match_any()))
-                .await
-                .ok()?;
-            let names = clusters.into_iter().filter_map(|other| other.metadata.name);
-            let others: Vec<_> = names
-                .filter(|name| **name != **cluster && name.len() <= LONGEST_LABEL)
-                .take(MAX_NEIGHBOURS)
-                .collect();
-            (!others.is_empty()).then(|| format!("{} notin ({})", keys::CLUSTER_NAME, others.join(",")))
-        };
-        self.neighbours.get_or_init(find).await.clone()
     }
 }

@@ -10,12 +10,13 @@ use kube::runtime::{
 };
 use tokio::{
     sync::Notify,
-    time::{Instant, sleep_until},
+    time::{Instant, sleep, sleep_until},
 };
 
 use super::{
     LiveSource,
     backoff::Backoff,
+    watch_client::HEAD_START,
     wire::{self, Stored, Wire},
 };
 use crate::{
@@ -34,7 +35,7 @@ const SETTLING: Duration = Duration::from_millis(400);
 const FAILURES_BEFORE_RELIST: u32 = 3;
 /// Once a gap is reported, the first answers go out without that kind. So a brief failure is retried first.
 const FAILURES_BEFORE_FIRST_GAP: u32 = 2;
-/// How long the relist after a routine expiry may take before the kind counts as stale.
+/// How long a routine relist may take before the kind counts as stale.
 const RELIST_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Events have no watch cache and so no bookmarks. A quiet watch of them expires whenever etcd compacts.
@@ -49,16 +50,23 @@ impl LiveSource {
         let (opened, relist) = (Arc::new(Notify::new()), Notify::new());
         let mut backoff = Backoff::new();
         let client = self.watch_client(opened.clone());
-        let (store, writer) = reflector::store();
-        let config = self.config(scope).await;
         let api = wire::api(client, resource, scope.namespace.as_ref());
-        let mut events = pin!(reflector(writer, self.records(api, config, resource, &store, &relist)));
-
         let mut silence_rx = self.silence_tx.subscribe();
         let (mut listed, mut lost) = (false, None::<Gap>);
-        let mut settled_at: Option<Instant> = None;
         // A gap that we report only if the relist has not finished by that instant.
         let mut deferred: Option<(Instant, Gap, Timestamp)> = None;
+        if let Some(objects) = self.first_list(&api, scope, resource).await {
+            let (gap, since) =
+                (Gap::new(GapReason::Interrupted, "the kind is being listed again"), Timestamp::now());
+            self.send(Change::Listed(scope.clone(), objects)).await;
+            sleep(HEAD_START).await;
+            (listed, deferred) = (true, Some((Instant::now() + RELIST_PATIENCE, gap, since)));
+        }
+
+        let (store, writer) = reflector::store();
+        let config = self.config(scope).await;
+        let mut events = pin!(reflector(writer, self.records(api, config, resource, &store, &relist)));
+        let mut settled_at: Option<Instant> = None;
         loop {
             let deferred_until = deferred.as_ref().map(|(until, ..)| *until);
             let mut is_routine = false;
@@ -142,17 +150,11 @@ impl LiveSource {
         if self.options.limits.only_cluster.is_some() && !scope.kind.is_built_in() && scope.kind != *CLUSTER {
             config = watcher::Config { page_size: None, ..config.any_semantic() };
         }
-        let is_numerous = ["Machine", "Config", "MachineSet", "MachineDeployment"]
-            .iter()
-            .any(|ending| scope.kind.kind.ends_with(ending));
         match Class::of(&scope.kind) {
             // A CRD's schemas take hundreds of kilobytes.
             Class::Crd => config.page_size(50),
             Class::Deployment => config.labels(keys::PROVIDER),
-            _ if is_numerous => {
-                watcher::Config { label_selector: self.not_neighbours(scope).await, ..config }
-            }
-            _ => config,
+            _ => watcher::Config { label_selector: self.watch_selector(scope).await, ..config },
         }
     }
 
@@ -166,7 +168,7 @@ impl LiveSource {
         relist: &Notify,
     ) -> impl Stream<Item = watcher::Result<Event<Stored>>> {
         let decode = move |wire: Wire| {
-            let object = self.decoder.decode_json(&resource.kind, &resource.version, &wire.json).ok()?;
+            let object = self.decode(resource, &wire)?;
             let is_about_custom_object =
                 object.link(LinkRole::Subject).is_some_and(|subject| !subject.is_built_in());
             if object.class == Class::Event && !is_about_custom_object {

@@ -21,7 +21,7 @@ const PAGE_DEADLINE: Duration = Duration::from_secs(90);
 /// Changes go unseen while a watch is being opened, so that must not take long unnoticed.
 const WATCH_START_DEADLINE: Duration = Duration::from_secs(10);
 /// A question about one cluster is usually answered by now, without the cost of opening any watch.
-const HEAD_START: Duration = Duration::from_millis(750);
+pub const HEAD_START: Duration = Duration::from_millis(750);
 /// A kind's first requests get a 429 while the API server fills its cache, which is no outage.
 const PAUSES_AFTER_429: [u64; 4] = [20, 100, 400, 1000];
 
