@@ -4,6 +4,7 @@ mod backend;
 mod cluster_flags;
 mod completions;
 mod logging;
+mod manual;
 mod names;
 mod providers;
 mod render;
@@ -40,6 +41,8 @@ enum Command {
     Snapshot(snapshot::Arguments),
     /// Serve GraphQL, REST and the status page
     Serve(serve::Arguments),
+    /// Explain a blocker's cause: what it means, and what to do
+    Manual(manual::Arguments),
     /// Print a shell's completion script
     Completions(completions::Arguments),
 }
@@ -89,6 +92,7 @@ impl Command {
             Self::Providers(arguments) => block_on(arguments.source.is_direct(), providers::run(arguments)),
             Self::Snapshot(arguments) => block_on(arguments.source.is_direct(), snapshot::run(arguments)),
             Self::Serve(arguments) => block_on(true, serve::run(arguments)),
+            Self::Manual(arguments) => manual::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),
         }
     }

@@ -44,9 +44,12 @@ pub use lists::{POSSIBLE_LEFTOVERS, Visible};
 pub use live_read::{LiveFilter, LiveObject, LiveRead};
 pub use page::MAX_PAGE_SIZE;
 pub use read_plan::{PlannedRead, ReadLimits, ReadPlan, Resource};
-pub use requests::{ClustersRequest, DeletionsRequest, LeftoversRequest, SnapshotRequest};
+pub use requests::{
+    ClustersRequest, DeletionsRequest, LeftoversRequest, Selection, SnapshotRequest, selector,
+};
 pub use settings::Settings;
 pub use snapshot::{Audience, SNAPSHOT_FORMAT, Snapshot, SnapshotHeader};
+pub use streams::{ChangedRow, Delta};
 pub use time_source::TimeSource;
 pub use view::{Published, View};
 pub use wait::{Goal, OnLeftovers, WaitRequest};

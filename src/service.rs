@@ -24,7 +24,7 @@ use std::sync::Arc;
 pub use budget::{Patience, Turn, Unsent};
 pub use explain::Explanation;
 pub use lists::NamespaceRequest;
-pub use name::check_name;
+pub use name::{check_name, split_name};
 pub use objects::{LocateRequest, NamespacedObject, ObjectRequest};
 pub use reviewer::Reviewer;
 pub use session::Session;
@@ -33,7 +33,7 @@ use tokio_util::sync::CancellationToken;
 pub use wait::WaitOptions;
 
 use crate::fleet::Fleet;
-pub use crate::fleet::{ClustersRequest, DeletionsRequest, LeftoversRequest, SnapshotRequest};
+pub use crate::fleet::{ClustersRequest, DeletionsRequest, LeftoversRequest, Selection, SnapshotRequest};
 
 /// What all sessions share.
 pub struct Service {

@@ -5,6 +5,7 @@ mod cluster;
 mod http;
 mod operation;
 mod query;
+mod repeats;
 mod shared;
 mod size;
 mod socket;
@@ -103,7 +104,7 @@ impl Executor {
             Ok(started) => started,
             Err(response) => return futures::stream::iter([*response]).boxed(),
         };
-        // A state stream sends nothing when only fields that were not selected have changed.
+        // A state stream sends nothing when only fields that were not selected have changed. For lists, see `repeats`.
         let skips_repeats = matches!(subscription.as_deref(), Some("cluster" | "providers" | "wait"));
         let (hasher, mut last_sent) = (RandomState::new(), None);
         let responses = stream! {

@@ -86,6 +86,7 @@ fn split() -> (Router<Arc<Api>>, openapi::OpenApi) {
         .routes(routes!(watch::watch))
         .split_for_parts();
     add_common_errors(&mut document);
+    add_wait_events(&mut document);
     tidy_generics(&mut document);
     (router, document)
 }
@@ -122,6 +123,17 @@ fn add_common_errors(document: &mut openapi::OpenApi) {
     }
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("token", bearer);
+}
+
+/// A wait answers with one update, or with an event for each. The library's derive takes only one media type.
+fn add_wait_events(document: &mut openapi::OpenApi) {
+    let waits = document.paths.paths.iter_mut().filter(|(path, _)| path.ends_with("/wait"));
+    for operation in waits.filter_map(|(_, item)| item.get.as_mut()) {
+        if let Some(RefOr::T(response)) = operation.responses.responses.get_mut("200") {
+            let event = ContentBuilder::new().schema(Some(Ref::from_schema_name("WaitUpdate"))).build();
+            response.content.insert("text/event-stream".into(), event.into());
+        }
+    }
 }
 
 /// The library calls `Page<Cluster>` `Page_Cluster` and copies `Cluster` into it, which gives generated

@@ -11,10 +11,13 @@ use client::ServiceClient;
 use http::{Response, StatusCode, header};
 use http_body_util::BodyExt;
 use jiff::Timestamp;
-use local::LocalFleet;
+use local::{DirectSource, LocalFleet};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{cluster_flags::ClusterFlags, names::ObjectName};
+use super::{
+    cluster_flags::ClusterFlags,
+    names::{Namespaces, ObjectName},
+};
 use crate::{
     api::{NO_SUCH_PATH, Problem, rest::List},
     domain::{
@@ -73,6 +76,28 @@ impl Backend {
             local.switch_namespace(namespace.as_deref()).await?;
         }
         self.namespace = namespace;
+        Ok(())
+    }
+
+    /// Reads `WORD/NAME` as a namespace and a Cluster, if no kind is called WORD and -n does not name another namespace.
+    pub async fn disambiguate(&mut self, target: &mut ObjectName, namespaces: &mut Namespaces) -> Result<()> {
+        let word = target.kind.clone();
+        if !target.is_ambiguous() || namespaces.namespace.as_ref().is_some_and(|given| *given != word) {
+            return Ok(());
+        }
+        if !self.locate(target).await.is_err_and(|error| code(&error) == Some(Code::BadRequest)) {
+            return Ok(());
+        }
+        let is_guess = self.namespace.as_ref() != Some(&word);
+        *target = ObjectName { is_guess, ..target.clone().preferring_cluster() };
+        namespaces.take_from(Some(target))?;
+        if let Transport::Local(local) = &mut self.transport
+            && let Some(direct) = local.direct.as_deref().filter(|_| is_guess).cloned()
+        {
+            let (namespace, only_cluster) = (Some(word.as_str().into()), Some(target.name.as_str().into()));
+            *local = DirectSource { namespace, only_cluster, ..direct }.start().await?;
+        }
+        self.namespace = Some(word);
         Ok(())
     }
 

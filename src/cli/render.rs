@@ -12,11 +12,10 @@ mod workload;
 
 use anyhow::Result;
 use console::{Style, Term, measure_text_width};
-pub use deletion::objects_left;
 use foldhash::HashMap;
 use jiff::Timestamp;
 pub use objects::{deletions_beside_change, member_blockers};
-pub use waits::{machines_done, wait_heading, wait_message};
+pub use waits::{wait_reason, wait_state};
 
 use super::{backend::Backend, cluster_flags::ClusterFlags, terminal};
 use crate::domain::{
@@ -42,7 +41,7 @@ pub struct Printer {
     /// `None` unless it goes to a terminal, so that a log or grep gets whole sentences.
     width: Option<usize>,
     now: Timestamp,
-    /// What links to the manual start with.
+    /// The service's address, which links to the manual start with. Empty without a service.
     root: String,
     flags: ClusterFlags,
     /// Leave nothing out.

@@ -20,7 +20,7 @@ use crate::service::SnapshotRequest;
 #[derive(Args)]
 pub struct Arguments {
     /// Only this Cluster [default: all in the namespace]
-    #[arg(value_name = "NAME")]
+    #[arg(value_name = "[NAMESPACE/]NAME")]
     target: Option<ObjectName>,
     /// Include the errors that controllers' logs have about stuck objects
     #[arg(long)]
@@ -31,8 +31,9 @@ pub struct Arguments {
     pub source: SourceArguments,
 }
 
-pub async fn run(Arguments { target, with_logs, namespaces, mut source }: Arguments) -> Result<ExitCode> {
-    let target = source.reclaim_target(target)?;
+pub async fn run(Arguments { target, with_logs, mut namespaces, mut source }: Arguments) -> Result<ExitCode> {
+    let target = source.reclaim_target(target)?.map(ObjectName::preferring_cluster);
+    namespaces.take_from(target.as_ref())?;
     let cluster = target.as_ref().and_then(ObjectName::cluster);
     if target.is_some() && cluster.is_none() {
         bail!(WrongUsage("a snapshot is of whole clusters; give a Cluster's name".into()));

@@ -33,7 +33,7 @@ const RETRY_PAUSE: Duration = Duration::from_secs(1);
 #[command(after_help = "Exit codes: 0 met, 1 error or cannot tell, 2 wrong usage, 3 timed out, 4 stuck")]
 pub struct Arguments {
     /// What to wait for; the kind defaults to cluster
-    #[arg(value_name = "[KIND/]NAME")]
+    #[arg(value_name = "[KIND/][NAMESPACE/]NAME")]
     target: ObjectName,
     /// The namespace [default: the kubeconfig context's]
     #[arg(long, short, value_parser = names::namespace)]
@@ -50,21 +50,25 @@ pub struct Arguments {
     pub source: LiveArguments,
 }
 
-pub async fn run(arguments: Arguments) -> Result<ExitCode> {
+pub async fn run(mut arguments: Arguments) -> Result<ExitCode> {
     let (goal, timeout) = arguments.options.parse().map_err(|error| WrongUsage(error.message))?;
-    if arguments.options.leftovers && (goal != Goal::Deleted || arguments.target.cluster().is_none()) {
-        bail!(WrongUsage("--leftovers applies only to waiting for a Cluster to be deleted".into()));
-    }
-    if goal == Goal::Ready && arguments.target.cluster().is_none() {
-        bail!(WrongUsage("--for ready applies only to a Cluster; for a member, write --for condition=Ready or --for condition=Available".into()));
-    }
+    let may_be_cluster = arguments.target.cluster().is_some() || arguments.target.is_ambiguous();
+    check_goal(&goal, &arguments.options, may_be_cluster)?;
     let deadline = Instant::now() + timeout;
-    let namespaces = Namespaces { namespace: arguments.namespace.clone(), all_namespaces: false };
+    let mut namespaces = Namespaces { namespace: arguments.namespace.clone(), all_namespaces: false };
+    namespaces.take_from(Some(&arguments.target))?;
     let scope =
         ReadScope { only_cluster: arguments.target.cluster(), workloads: false, logs: !arguments.no_logs };
-    let backend = arguments.source.open(&namespaces, scope).await?;
-    let wait =
-        Wait { backend: &backend, arguments: &arguments, deadline, progress: Progress::start(), last: None };
+    let mut backend = arguments.source.open(&namespaces, scope).await?;
+    backend.disambiguate(&mut arguments.target, &mut namespaces).await?;
+    check_goal(&goal, &arguments.options, arguments.target.cluster().is_some())?;
+    arguments.namespace = namespaces.namespace;
+    let progress = Progress::start(format!(
+        "{}/{}",
+        backend.namespace.as_deref().unwrap_or_default(),
+        arguments.target.name
+    ));
+    let wait = Wait { backend: &backend, arguments: &arguments, deadline, progress, last: None };
     let last = wait.follow().await?;
     match arguments.output {
         Format::Json => terminal::print_json(&backend.flags.add_to_json(&serde_json::to_string(&last)?))?,
@@ -85,6 +89,16 @@ pub async fn run(arguments: Arguments) -> Result<ExitCode> {
     })
 }
 
+fn check_goal(goal: &Goal, options: &WaitOptions, is_cluster: bool) -> Result<()> {
+    if options.leftovers && (*goal != Goal::Deleted || !is_cluster) {
+        bail!(WrongUsage("--leftovers applies only to waiting for a Cluster to be deleted".into()));
+    }
+    if *goal == Goal::Ready && !is_cluster {
+        bail!(WrongUsage("--for ready applies only to a Cluster; for a member, write --for condition=Ready or --for condition=Available".into()));
+    }
+    Ok(())
+}
+
 /// One wait, over as many connections as it takes.
 struct Wait<'a> {
     backend: &'a Backend,
@@ -103,6 +117,9 @@ impl Wait<'_> {
                 Ok(last) => return Ok(last),
                 Err(error) => error,
             };
+            if self.arguments.options.must_exist && code(&error) == Some(Code::NotFound) {
+                return Err(self.require_nowhere_else(false).await.err().unwrap_or(error));
+            }
             if !self.is_worth_retrying(&error) || Instant::now() >= self.deadline {
                 let Some(last) = self.last else { return Err(error) };
                 return Ok(WaitUpdate {
@@ -128,19 +145,19 @@ impl Wait<'_> {
     }
 
     async fn attempt(&mut self) -> Result<WaitUpdate> {
-        let namespace = self.backend.namespace.as_deref().expect("a wait is never for all namespaces");
         let options = WaitOptions {
             timeout: format!("{}ms", self.deadline.saturating_duration_since(Instant::now()).as_millis()),
             uid: self.last.as_ref().and_then(|last| Some(last.uid.as_ref()?.as_str().into())),
             ..self.arguments.options.clone()
         };
-        let path = format!("{}/wait", self.arguments.target.path(namespace));
+        let path = format!("{}/wait", self.arguments.target.path(self.namespace()));
         let body = self.backend.open(&path, &options, "text/event-stream").await?;
         let mut updates = pin!(events::read::<WaitUpdate>(body));
         loop {
             let update = updates.try_next().await?.context("the connection was closed")?;
-            if update.never_seen && self.arguments.namespace.is_none() {
-                self.require_nowhere_else(namespace, &update).await?;
+            if update.never_seen {
+                self.require_nowhere_else(update.outcome == WaitOutcome::Met).await?;
+                self.require_no_guess(&update)?;
             }
             if update.outcome != WaitOutcome::Waiting {
                 return Ok(update);
@@ -152,8 +169,11 @@ impl Wait<'_> {
 
     /// Fails if another namespace has the name, so that a forgotten -n does not look like a finished deletion.
     /// If the search itself fails, that matters only when the wait would otherwise succeed.
-    async fn require_nowhere_else(&self, namespace: &str, update: &WaitUpdate) -> Result<()> {
-        let target = &self.arguments.target;
+    async fn require_nowhere_else(&self, is_met: bool) -> Result<()> {
+        if self.arguments.namespace.is_some() {
+            return Ok(());
+        }
+        let (target, namespace) = (&self.arguments.target, self.namespace());
         match self.backend.other_namespaces(target).await {
             Ok(others) if !others.is_empty() => {
                 let message = format!(
@@ -162,8 +182,26 @@ impl Wait<'_> {
                 );
                 Err(Code::Ambiguous.because(message).into())
             }
-            Err(error) if update.outcome == WaitOutcome::Met => Err(error),
+            Err(error) if is_met => Err(error),
             _ => Ok(()),
         }
+    }
+
+    /// A misspelt kind reads as a namespace, which has no such Cluster. That must not look like a finished deletion.
+    fn require_no_guess(&self, update: &WaitUpdate) -> Result<()> {
+        let (target, namespace) = (&self.arguments.target, self.namespace());
+        match target.explain_guess() {
+            Some(guess) if update.outcome == WaitOutcome::Met && update.leftovers.is_empty() => {
+                let name = &target.name;
+                let message =
+                    format!("{guess}, which has no {target}; if that is right, write {name} -n {namespace}");
+                Err(Code::Ambiguous.because(message).into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn namespace(&self) -> &str {
+        self.backend.namespace.as_deref().expect("a wait is never for all namespaces")
     }
 }

@@ -4,7 +4,7 @@ mod workloads;
 
 use std::{collections::BTreeMap, process::ExitCode, sync::Arc};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -28,7 +28,7 @@ use crate::{
 #[derive(Args)]
 pub struct Arguments {
     /// What to explain; the kind defaults to cluster [default: every deletion, and every cluster that is not fine]
-    #[arg(value_name = "[KIND/]NAME")]
+    #[arg(value_name = "[KIND/][NAMESPACE/]NAME")]
     target: Option<ObjectName>,
     #[command(flatten)]
     namespaces: Namespaces,
@@ -81,11 +81,19 @@ impl Overview {
 
 pub async fn run(mut arguments: Arguments) -> Result<ExitCode> {
     let target = arguments.source.reclaim_target(arguments.target.take())?;
+    arguments.namespaces.take_from(target.as_ref())?;
     let only_cluster = target.as_ref().and_then(ObjectName::cluster);
     let scope = ReadScope { only_cluster, workloads: true, logs: !arguments.no_logs };
     let mut backend = arguments.source.open(&arguments.namespaces, scope).await?;
     match target {
-        Some(target) => explain_one(&mut backend, &target, &arguments).await?,
+        Some(mut target) => {
+            backend.disambiguate(&mut target, &mut arguments.namespaces).await?;
+            let explained = explain_one(&mut backend, &target, &arguments).await;
+            explained.map_err(|error| match target.explain_guess() {
+                Some(guess) => anyhow!("{error:#} ({guess})"),
+                None => error,
+            })?
+        }
         None => explain_all(&backend, &arguments).await?,
     }
     Ok(ExitCode::SUCCESS)

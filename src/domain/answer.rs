@@ -14,7 +14,9 @@ mod drain;
 mod evidence;
 mod grouping;
 mod health;
+mod inventory;
 mod kind_coverage;
+mod label;
 mod leftovers;
 mod member;
 mod message_parts;
@@ -47,13 +49,15 @@ pub use self::{
     drain::{DRAIN_CONDITION, DisruptionBudget, Drain, PodGroup, PodReason},
     evidence::{Evidence, EvidenceSource},
     health::Health,
+    inventory::{ClusterProviders, ProvidedKind, Replicas, WorkerGroup},
     kind_coverage::{KindCoverage, MalformedObject},
+    label::Label,
     leftovers::{Leftover, Leftovers},
     member::{Member, ObjectStatus},
     message_parts::{MessageParts, MessageReason},
     name_list::NameList,
     other_deletion::OtherDeletion,
-    page::{Page, PageInfo},
+    page::{Order, Page, PageInfo},
     phase_clock::PhaseClock,
     provider::{Installer, Provider, ProviderDeployment},
     reconciliation::{Gate, Operation, OperationType, Reconciliation, ReconciliationState},

@@ -14,6 +14,7 @@ mod expected_in_change;
 mod finding;
 mod gate;
 mod health;
+mod inventory;
 mod last_resort;
 mod like_blockers;
 mod logs;

@@ -219,7 +219,7 @@ impl Engine {
             self.touched.object(index, next);
             self.fleet.feed.observe(index, next)
         });
-        self.fleet.feed.publish(before, after);
+        self.fleet.feed.publish(index, before, after);
 
         if let Some(limits) = &self.settings.limits {
             self.touched.catalog |=

@@ -11,7 +11,7 @@ use super::{Code, Fleet, Result, Visible};
 use crate::domain::{
     answer::{Condition, ConditionChange},
     diagnosis::Conditions,
-    object::{CLUSTER, GroupKind, Object, Text},
+    object::{CLUSTER, GroupKind, Object, Pairs, Selector, Text},
     store::{ClusterTree, Index, Situation, TreeId},
 };
 
@@ -21,15 +21,19 @@ const BACKLOG: usize = 8192;
 #[derive(Clone, Debug, Default)]
 pub struct ConditionFilter {
     pub namespace: Option<Text>,
+    pub label_selector: Selector,
     pub cluster: Option<Text>,
     pub kind: Option<String>,
     pub r#type: Option<String>,
 }
 
 /// A member at one moment, with what its conditions are read against.
+#[derive(Clone)]
 pub struct MemberState {
     object: Arc<Object>,
     tree: TreeId,
+    /// Its Cluster's, or its own if that is gone.
+    labels: Pairs,
     situation: Situation,
     stale_since: Option<Timestamp>,
 }
@@ -41,6 +45,7 @@ impl MemberState {
         let stale_since = index.stale_since(|scope| scope.contains(object));
         Some(Self {
             situation: Situation::of(object, cluster, index),
+            labels: cluster.unwrap_or(object).labels.clone(),
             object: object.clone(),
             tree,
             stale_since,
@@ -84,6 +89,7 @@ impl Subscription {
     fn wants_object(&self, observed: &MemberState) -> bool {
         (self.filter.cluster.is_none() || self.filter.cluster == observed.tree.cluster)
             && self.visible.covers(self.filter.namespace.as_ref(), &observed.tree.namespace)
+            && self.filter.label_selector.matches(&observed.labels)
             && self.kinds.as_ref().is_none_or(|kinds| kinds.iter().any(|kind| observed.object.id.is(kind)))
     }
 
@@ -111,21 +117,56 @@ impl Feed {
     }
 
     /// The writer calls this while it holds the index, so a new subscriber misses no change and gets none twice.
-    pub fn publish(&self, before: Option<MemberState>, after: Option<MemberState>) {
+    pub fn publish(&self, index: &Index, before: Option<MemberState>, after: Option<MemberState>) {
+        self.relabel_members(index, before.as_ref(), after.as_ref());
         match (before, after) {
             (Some(before), Some(after))
                 if before.object.uid == after.object.uid && before.tree == after.tree =>
             {
-                self.send(&after, before.conditions(), after.conditions());
+                self.send(&after, before.conditions(), after.conditions(), |it| {
+                    it.filter.label_selector.matches(&before.labels)
+                });
+                if before.labels != after.labels {
+                    self.send_relabelled(&before, &after);
+                }
             }
             (before, after) => {
-                before.inspect(|before| self.send(before, before.conditions(), Vec::new()));
-                after.inspect(|after| self.send(after, Vec::new(), after.conditions()));
+                before.inspect(|before| self.send(before, before.conditions(), Vec::new(), |_| true));
+                after.inspect(|after| self.send(after, Vec::new(), after.conditions(), |_| true));
             }
         }
     }
 
-    fn send(&self, observed: &MemberState, mut before: Vec<Condition>, after: Vec<Condition>) {
+    /// A member's conditions leave the streams whose selector it no longer matches, and enter those that it now does.
+    fn send_relabelled(&self, before: &MemberState, after: &MemberState) {
+        self.send(before, before.conditions(), Vec::new(), |it| !it.wants_object(after));
+        self.send(after, Vec::new(), after.conditions(), |it| !it.wants_object(before));
+    }
+
+    /// Follows up a change of a Cluster's labels for its other members.
+    fn relabel_members(&self, index: &Index, before: Option<&MemberState>, after: Option<&MemberState>) {
+        let Some(cluster) = after.or(before).filter(|it| it.object.id.is(&CLUSTER)) else { return };
+        let earlier = before.map(|it| &it.labels);
+        if earlier == after.map(|it| &it.labels)
+            || self.subscribers().iter().all(|(it, _)| it.filter.label_selector.is_empty())
+        {
+            return;
+        }
+        let tree = ClusterTree::gather(index, &cluster.tree);
+        let members = tree.entries.iter().filter(|entry| !entry.object.id.is(&CLUSTER));
+        for member in members.filter_map(|entry| MemberState::new(index, &entry.object)) {
+            let labels = earlier.unwrap_or(&member.object.labels).clone();
+            self.send_relabelled(&MemberState { labels, ..member.clone() }, &member);
+        }
+    }
+
+    fn send(
+        &self,
+        observed: &MemberState,
+        mut before: Vec<Condition>,
+        after: Vec<Condition>,
+        is_for: impl Fn(&Subscription) -> bool,
+    ) {
         let mut changes = Vec::new();
         for current in after {
             let previous = before
@@ -144,6 +185,7 @@ impl Feed {
         let batch = Batch::from(changes);
         self.subscribers().retain(|(subscription, batches_tx)| {
             let wanted = subscription.wants_object(observed)
+                && is_for(subscription)
                 && batch.iter().any(|change| subscription.wants_change(change));
             if wanted { batches_tx.try_send(batch.clone()).is_ok() } else { !batches_tx.is_closed() }
         });

@@ -2,10 +2,16 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use super::{ClustersRequest, Code, DeletionsRequest, LeftoversRequest, Result, View};
+use super::{
+    ClustersRequest, DeletionsRequest, LeftoversRequest, Result, Selection, View,
+    page::{Key, Paging},
+};
 use crate::domain::{
-    answer::{Blocked, Cluster, CommonCause, Deletion, Leftovers, Page, Provider, common_causes},
-    object::{CLUSTER, DEPLOYMENT, Selector, Text},
+    answer::{
+        Blocked, Cluster, CommonCause, Deletion, DeletionState, Leftovers, Order, Page, Provider,
+        common_causes,
+    },
+    object::{CLUSTER, DEPLOYMENT, ObjectRef, Selector, Text},
     store::{GapReason, Lookup, Scope, TreeId},
 };
 
@@ -46,74 +52,63 @@ impl View {
         }
     }
 
+    /// Whether the cluster that an entry belongs to has these labels.
+    pub(super) fn selects(&self, selector: &Selector, key: &impl Key) -> bool {
+        selector.is_empty()
+            || self.reports.get(&key.tree()).is_some_and(|it| it.report.tree.matches(selector))
+    }
+
     pub fn clusters(&self, request: &ClustersRequest, visible: &Visible) -> Result<Page<Cluster>> {
         let ClustersRequest {
-            namespace,
-            label_selector,
-            deleting,
-            health,
-            status,
-            ready,
-            reconciling,
-            first,
-            after,
+            namespace, label_selector, deleting, health, status, ready, reconciling, ..
         } = request;
-        let selector = label_selector.as_deref().unwrap_or_default().parse::<Selector>();
-        let selector =
-            selector.map_err(|error| Code::BadRequest.because(format!("labelSelector: {error}")))?;
         self.require_listed(&CLUSTER, namespace.as_ref(), None, false)?;
-        let has_labels = |cluster: &Cluster| {
-            cluster
-                .tree
-                .as_ref()
-                .and_then(|tree| tree.cluster())
-                .is_some_and(|it| selector.matches(&it.labels))
-        };
-        let matches = |cluster: &Cluster| {
+        let matches = |_: &TreeId, cluster: &Cluster| {
             deleting.is_none_or(|deleting| deleting == cluster.deleting.is_some())
                 && reconciling.is_none_or(|reconciling| reconciling == cluster.reconciling.is_some())
                 && ready.is_none_or(|ready| ready == (cluster.ready == Some(true)))
                 && health.is_none_or(|health| health == cluster.health.verdict)
                 && status.as_ref().is_none_or(|statuses| statuses.contains(&cluster.status))
-                && (selector.is_empty() || has_labels(cluster))
+                && cluster.matches(label_selector)
         };
         let has_flag = deleting.or(*reconciling).or(*ready).is_some();
-        let filters = has_flag || health.is_some() || status.is_some() || !selector.is_empty();
-        self.page(
-            &self.clusters,
-            namespace.as_ref(),
-            visible,
-            filters.then_some(matches),
-            *first,
-            after.as_ref(),
-        )
+        let filters = has_flag || health.is_some() || status.is_some() || !label_selector.is_empty();
+        let worst_first: fn(&Cluster) -> u8 = |cluster| cluster.status as u8;
+        let rank = (request.order_by == Order::Status).then_some(worst_first);
+        let paging = Paging { first: request.first, after: request.after.as_deref(), rank };
+        self.page(&self.clusters, namespace.as_ref(), visible, filters.then_some(matches), paging)
     }
 
     pub fn deletions(&self, request: &DeletionsRequest, visible: &Visible) -> Result<Page<Deletion>> {
-        let DeletionsRequest { namespace, cluster, state, first, after } = request;
+        let DeletionsRequest { namespace, label_selector, cluster, state, .. } = request;
         self.require_deletions(namespace.as_ref())?;
-        let matches = |deletion: &Deletion| {
+        let matches = |key: &(ObjectRef, Text), deletion: &Deletion| {
             state.is_none_or(|state| state == deletion.state)
                 && (cluster.is_none() || *cluster == deletion.cluster)
+                && self.selects(label_selector, key)
         };
-        let filters = state.is_some() || cluster.is_some();
-        self.page(
-            &self.deletions,
-            namespace.as_ref(),
-            visible,
-            filters.then_some(matches),
-            *first,
-            after.as_ref(),
-        )
+        let filters = state.is_some() || cluster.is_some() || !label_selector.is_empty();
+        let worst_first: fn(&Deletion) -> u8 = |deletion| match deletion.state {
+            DeletionState::Stuck => 0,
+            DeletionState::Unknown => 1,
+            DeletionState::Waiting => 2,
+            DeletionState::Progressing => 3,
+        };
+        let rank = (request.order_by == Order::Status).then_some(worst_first);
+        let paging = Paging { first: request.first, after: request.after.as_deref(), rank };
+        self.page(&self.deletions, namespace.as_ref(), visible, filters.then_some(matches), paging)
     }
 
     pub fn leftovers(&self, request: &LeftoversRequest, visible: &Visible) -> Result<Page<Leftovers>> {
         let (namespace, cluster) = (request.namespace.as_ref(), request.cluster.as_deref());
         self.require_listed(&CLUSTER, namespace, cluster.map(Text::from).as_ref(), false)?;
-        let matches = cluster.map(|cluster| move |leftovers: &Leftovers| leftovers.cluster == cluster);
-        let mut page =
-            self.page(&self.leftovers, namespace, visible, matches, request.first, request.after.as_ref())?;
-        page.gaps.extend(self.possible_leftovers(namespace, cluster, visible));
+        let matches = |id: &TreeId, leftovers: &Leftovers| {
+            cluster.is_none_or(|cluster| leftovers.cluster == cluster)
+                && self.selects(&request.label_selector, id)
+        };
+        let paging = Paging { first: request.first, after: request.after.as_deref(), rank: None };
+        let mut page = self.page(&self.leftovers, namespace, visible, Some(matches), paging)?;
+        page.gaps.extend(self.possible_leftovers(namespace, cluster, &request.label_selector, visible));
         Ok(page)
     }
 
@@ -122,11 +117,13 @@ impl View {
         &self,
         namespace: Option<&Text>,
         cluster: Option<&str>,
+        selector: &Selector,
         visible: &Visible,
     ) -> Vec<String> {
         let ids = Self::within(&self.possible_leftovers, namespace, visible).map(|(id, ())| id);
         let chosen = ids.filter(|id| cluster.is_none() || cluster == id.cluster.as_deref());
         chosen
+            .filter(|id| self.selects(selector, *id))
             .filter_map(TreeId::cluster_ref)
             .map(|id| format!("{}: {POSSIBLE_LEFTOVERS}", id.qualified()))
             .collect()
@@ -141,9 +138,12 @@ impl View {
         Self::within(&self.reports, namespace, visible).flat_map(|(_, published)| published.report.blocked())
     }
 
-    pub fn common_causes(&self, namespace: Option<&Text>, visible: &Visible) -> Result<Vec<CommonCause>> {
+    pub fn common_causes(&self, selection: &Selection, visible: &Visible) -> Result<Vec<CommonCause>> {
+        let namespace = selection.namespace.as_ref();
         self.require_deletions(namespace)?;
-        Ok(common_causes(self.blocked(namespace, visible)))
+        let reports = Self::within(&self.reports, namespace, visible).map(|(_, published)| &published.report);
+        let chosen = reports.filter(|report| report.tree.matches(&selection.label_selector));
+        Ok(common_causes(chosen.flat_map(|report| report.blocked())))
     }
 
     /// Every deletion, for metrics.

@@ -85,7 +85,8 @@ impl Fleet {
         })
     }
 
-    pub(super) fn kinds_named(&self, name: &str) -> Result<Vec<GroupKind>> {
+    /// The kinds that a name as kubectl takes it can mean. It is an error if there are none.
+    pub fn kinds_named(&self, name: &str) -> Result<Vec<GroupKind>> {
         let view = self.view();
         view.require_ready()?;
         if name.eq_ignore_ascii_case("cluster") {
@@ -93,10 +94,12 @@ impl Fleet {
         }
         let kinds = view.catalog.kinds_named(name);
         if kinds.is_empty() {
-            view.require_listed(&CLUSTER, None, None, false)?;
-            return Err(
-                Code::BadRequest.because(format!("{name:?} is not a kind that we read; coverage lists them"))
-            );
+            if !view.catalog.kinds().contains(&*CLUSTER) {
+                view.require_listed(&CLUSTER, None, None, false)?;
+            }
+            return Err(Code::BadRequest.because(format!(
+                "{name:?} is not a kind that we read; write a kind of Cluster API or of a provider, such as machine or md"
+            )));
         }
         Ok(kinds)
     }

@@ -3,14 +3,15 @@
 use std::{sync::Arc, time::Duration};
 
 use async_stream::try_stream;
-use futures::{Stream, TryStreamExt};
+use futures::Stream;
 use imbl::{OrdMap, ordmap::DiffItem};
+use jiff::Timestamp;
 use tokio::sync::watch;
 
-use super::{Code, Fleet, Result, View, Visible, page::Key, signals::TreeSignal};
+use super::{Code, Fleet, Result, Selection, View, Visible, page::Key, signals::TreeSignal};
 use crate::domain::{
-    answer::{ClusterUpdate, ClustersUpdate, DeletionsUpdate, Provider},
-    object::Text,
+    answer::{Cluster, ClusterUpdate, ClustersUpdate, Deletion, DeletionsUpdate, Provider, Summary},
+    object::{ObjectRef, Selector, Text},
     store::TreeId,
 };
 
@@ -20,13 +21,44 @@ pub(super) const RECHECK: Duration = Duration::from_secs(1);
 const CHUNK: usize = 200;
 
 /// One message of a list's stream, with the status of the whole list.
-struct Delta<K, V, S> {
-    initial: bool,
-    more: bool,
-    changed: Vec<V>,
-    removed: Vec<K>,
-    status: S,
+pub struct Delta<T, S> {
+    pub initial: bool,
+    pub more: bool,
+    pub changed: Vec<ChangedRow<T>>,
+    pub removed: Vec<ObjectRef>,
+    pub status: S,
 }
+
+pub struct ChangedRow<T> {
+    /// What the reader has of it so far.
+    pub previous: Option<Arc<T>>,
+    pub current: Arc<T>,
+}
+
+impl From<Delta<Cluster, Summary>> for ClustersUpdate {
+    fn from(Delta { initial, more, changed, removed, status }: Delta<Cluster, Summary>) -> Self {
+        let changed = changed.into_iter().map(|row| row.current).collect();
+        Self { initial, more, changed, removed, summary: status }
+    }
+}
+
+impl From<Delta<Deletion, Option<Timestamp>>> for DeletionsUpdate {
+    fn from(Delta { initial, more, changed, removed, status }: Delta<Deletion, Option<Timestamp>>) -> Self {
+        let changed = changed.into_iter().map(|row| row.current).collect();
+        Self { initial, more, changed, removed, stale_since: status }
+    }
+}
+
+/// What sets one list's stream apart from another's.
+struct List<K, T, S> {
+    read: fn(&View, &Selection, &Visible) -> Result<(Rows<K, T>, S)>,
+    /// Leaves out the rows of other labels, if `read` has not.
+    matches: fn(&T, &Selector) -> bool,
+    /// Whether a reader would see no difference between two unequal rows.
+    looks_same: fn(&T, &T) -> bool,
+}
+
+type Rows<K, T> = OrdMap<K, Arc<T>>;
 
 impl Fleet {
     /// One Cluster until it is gone. A later Cluster of the same name does not continue the stream.
@@ -54,41 +86,55 @@ impl Fleet {
         }
     }
 
+    /// `with_members` also counts a Cluster as changed if only one of its members has.
     pub fn watch_clusters(
         self: Arc<Self>,
-        namespace: Option<Text>,
+        selection: Selection,
         visible: Visible,
-    ) -> impl Stream<Item = Result<ClustersUpdate>> {
+        with_members: bool,
+    ) -> impl Stream<Item = Result<Delta<Cluster, Summary>>> {
         let changed_rx = self.signals.clusters.subscribe();
-        let read = |view: &View, namespace: Option<&Text>, visible: &Visible| {
-            Ok((view.clusters.clone(), view.summary(namespace, visible)?))
+        let list = List {
+            read: |view, selection, visible| {
+                Ok((view.clusters.clone(), view.summary_of(selection, visible)?))
+            },
+            matches: Cluster::matches,
+            looks_same: if with_members { |_, _| false } else { Cluster::has_same_fields },
         };
-        self.deltas(changed_rx, namespace, visible, read).map_ok(|delta| ClustersUpdate {
-            initial: delta.initial,
-            more: delta.more,
-            changed: delta.changed,
-            removed: delta.removed.iter().filter_map(TreeId::cluster_ref).collect(),
-            summary: delta.status,
-        })
+        self.deltas(changed_rx, selection, visible, list)
     }
 
+    /// The status is the time since which the list has been stale.
     pub fn watch_deletions(
         self: Arc<Self>,
-        namespace: Option<Text>,
+        selection: Selection,
         visible: Visible,
-    ) -> impl Stream<Item = Result<DeletionsUpdate>> {
-        let changed_rx = self.signals.deletions.subscribe();
-        let read = |view: &View, namespace: Option<&Text>, visible: &Visible| {
-            view.require_deletions(namespace)?;
-            Ok((view.deletions.clone(), view.stale_since(namespace, visible)))
+    ) -> impl Stream<Item = Result<Delta<Deletion, Option<Timestamp>>>> {
+        // A Cluster's labels can change while its deletions do not.
+        let signal = if selection.label_selector.is_empty() {
+            &self.signals.deletions
+        } else {
+            &self.signals.clusters
         };
-        self.deltas(changed_rx, namespace, visible, read).map_ok(|delta| DeletionsUpdate {
-            initial: delta.initial,
-            more: delta.more,
-            changed: delta.changed,
-            removed: delta.removed.into_iter().map(|(target, _)| target).collect(),
-            stale_since: delta.status,
-        })
+        let changed_rx = signal.subscribe();
+        let read = |view: &View, selection: &Selection, visible: &Visible| {
+            let (namespace, selector) = (selection.namespace.as_ref(), &selection.label_selector);
+            view.require_deletions(namespace)?;
+            let rows = if selector.is_empty() {
+                view.deletions.clone()
+            } else {
+                let chosen = View::within(&view.deletions, namespace, visible)
+                    .filter(|(key, _)| view.selects(selector, *key));
+                chosen.map(|(key, deletion)| (key.clone(), deletion.clone())).collect()
+            };
+            Ok((rows, view.stale_since(namespace, visible)))
+        };
+        self.deltas(
+            changed_rx,
+            selection,
+            visible,
+            List { read, matches: |_, _| true, looks_same: |_, _| false },
+        )
     }
 
     pub fn watch_providers(self: Arc<Self>, visible: Visible) -> impl Stream<Item = Result<Vec<Provider>>> {
@@ -107,26 +153,18 @@ impl Fleet {
     }
 
     /// Compares the map that was last sent with the newest, skipping the subtrees that they share.
-    fn deltas<K: Key, V: Clone + PartialEq, S: Clone + PartialEq>(
+    fn deltas<K: Key, T: PartialEq, S: Clone + PartialEq>(
         self: Arc<Self>,
         mut changed_rx: watch::Receiver<()>,
-        namespace: Option<Text>,
+        selection: Selection,
         visible: Visible,
-        read: impl Fn(&View, Option<&Text>, &Visible) -> Result<(OrdMap<K, V>, S)>,
-    ) -> impl Stream<Item = Result<Delta<K, V, S>>> {
+        list: List<K, T, S>,
+    ) -> impl Stream<Item = Result<Delta<T, S>>> {
         try_stream! {
             let (mut sent, mut sent_status) = (OrdMap::new(), None);
             loop {
-                let (newest, status) = read(&self.view(), namespace.as_ref(), &visible)?;
-                let is_shown = |key: &K| key.namespace().is_some_and(|of_key| visible.covers(namespace.as_ref(), of_key));
-                let (mut changed, mut removed) = (Vec::new(), Vec::new());
-                for difference in sent.diff(&newest) {
-                    match difference {
-                        DiffItem::Add(key, value) | DiffItem::Update { new: (key, value), .. } if is_shown(key) => changed.push(value.clone()),
-                        DiffItem::Remove(key, _) if is_shown(key) => removed.push(key.clone()),
-                        _ => {}
-                    }
-                }
+                let (newest, status) = (list.read)(&self.view(), &selection, &visible)?;
+                let (mut changed, mut removed) = list.differences(&sent, &newest, &selection, &visible);
                 sent = newest;
                 let mut more = !changed.is_empty() || !removed.is_empty() || sent_status.as_ref() != Some(&status);
                 while more {
@@ -138,5 +176,38 @@ impl Fleet {
                 let _ = changed_rx.changed().await;
             }
         }
+    }
+}
+
+impl<K: Key, T: PartialEq, S> List<K, T, S> {
+    /// The rows that have entered the selection or changed in it, and those that have left it.
+    fn differences(
+        &self,
+        sent: &Rows<K, T>,
+        newest: &Rows<K, T>,
+        selection: &Selection,
+        visible: &Visible,
+    ) -> (Vec<ChangedRow<T>>, Vec<ObjectRef>) {
+        let (mut changed, mut removed) = (Vec::new(), Vec::new());
+        for difference in sent.diff(newest) {
+            let (key, previous, current) = match difference {
+                DiffItem::Add(key, row) => (key, None, Some(row)),
+                DiffItem::Update { old: (_, previous), new: (key, row) } => (key, Some(previous), Some(row)),
+                DiffItem::Remove(key, previous) => (key, Some(previous), None),
+            };
+            if !key.namespace().is_some_and(|of_key| visible.covers(selection.namespace.as_ref(), of_key)) {
+                continue;
+            }
+            let matches = |row: &&Arc<T>| (self.matches)(row, &selection.label_selector);
+            match (previous.filter(matches), current.filter(matches)) {
+                (Some(previous), Some(current)) if (self.looks_same)(previous, current) => {}
+                (previous, Some(current)) => {
+                    changed.push(ChangedRow { previous: previous.cloned(), current: current.clone() })
+                }
+                (Some(_), None) => removed.extend(key.object()),
+                (None, None) => {}
+            }
+        }
+        (changed, removed)
     }
 }

@@ -45,6 +45,8 @@ pub struct WaitRequest {
     pub goal: Goal,
     pub timeout: Duration,
     pub fail_when_stuck: bool,
+    /// Fail if the object is not there when the wait begins.
+    pub must_exist: bool,
     pub leftovers: OnLeftovers,
     /// From an earlier attempt at the same wait.
     pub uid: Option<Text>,
@@ -149,7 +151,7 @@ impl Waiter {
                 self.request.uid = Some(status.member.uid.as_str().into());
                 Ok(self.present(status, &view).await)
             }
-            Ok(_) => Ok(self.absent().await),
+            Ok(_) => self.absent().await,
             Err(error) if error.code == Code::CannotTell => Ok(self.unreadable(error)),
             Err(error) => Err(error),
         }
@@ -215,18 +217,22 @@ impl Waiter {
         check
     }
 
-    async fn absent(&mut self) -> Check {
+    async fn absent(&mut self) -> Result<Check> {
         let (id, uid) = (&self.request.object, self.request.uid.as_ref());
         let unconfirmed = |message| Check { recheck_after: Some(RECHECK), ..self.waiting(message) };
-        if self.request.goal != Goal::Deleted && uid.is_none() {
-            return unconfirmed(format!("{id} does not exist yet"));
+        if self.request.goal != Goal::Deleted && uid.is_none() && !self.request.must_exist {
+            return Ok(unconfirmed(format!("{id} does not exist yet")));
         }
         match if self.confirmed_gone { Ok(true) } else { self.fleet.is_gone(id, uid).await } {
-            Err(error) => return self.unreadable(error),
-            Ok(false) => return unconfirmed(format!("{id} exists, and has not reached our cache yet")),
+            Err(error) => return Ok(self.unreadable(error)),
+            Ok(false) => return Ok(unconfirmed(format!("{id} exists, and has not reached our cache yet"))),
+            Ok(true) if uid.is_none() && self.request.must_exist => {
+                let message = format!("there is no {}; check the name and the namespace", id.qualified());
+                return Err(Code::NotFound.because(message));
+            }
             Ok(true) => self.confirmed_gone = true,
         }
-        match (&self.request.goal, &self.request.uid) {
+        Ok(match (&self.request.goal, &self.request.uid) {
             (Goal::Ready, _) => {
                 self.ended(WaitOutcome::CannotTell, format!("{id} was deleted before it was ready"))
             }
@@ -238,7 +244,7 @@ impl Waiter {
                 "{} does not exist, and was never seen by this wait",
                 id.qualified()
             )),
-        }
+        })
     }
 
     fn after_deletion(&mut self, gone: String) -> Check {

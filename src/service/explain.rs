@@ -69,6 +69,7 @@ impl Explanation {
 
 impl Session {
     pub async fn explain(&self, request: &ObjectRequest) -> Result<Explanation> {
+        let request = &request.split()?;
         // A refusal then names the permission on this one Cluster, which is all that the caller needs.
         if request.kind == "Cluster" && request.namespace.is_some() {
             return self.explain_cluster(&request.name, request.namespace.as_ref()).await;
@@ -89,8 +90,7 @@ impl Session {
         let request = LeftoversRequest {
             namespace: namespace.cloned(),
             cluster: Some(name.to_string()),
-            first: None,
-            after: None,
+            ..LeftoversRequest::default()
         };
         match self.leftovers(request).await {
             Ok(page) if page.items.is_empty() => {

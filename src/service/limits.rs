@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-/// The length of a label selector or of a GraphQL variable's value.
+/// The length of a GraphQL variable's value.
 pub const VALUE_BYTES: usize = 4 << 10;
 /// Kubernetes' own limit.
 pub const NAME_BYTES: usize = 253;

@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 
-use super::{Session, limits};
+use super::{Session, name::move_namespace};
 use crate::{
     domain::{
         answer::{Cluster, CommonCause, Deletion, KindCoverage, Leftovers, Page, Provider, Summary},
         object::Text,
     },
-    fleet::{ClustersRequest, Code, DeletionsRequest, LeftoversRequest, Result, Visible},
+    fleet::{ClustersRequest, Code, DeletionsRequest, LeftoversRequest, Result, Selection, Visible},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize, IntoParams)]
@@ -23,34 +23,30 @@ pub struct NamespaceRequest {
 
 impl Session {
     pub async fn clusters(&self, request: ClustersRequest) -> Result<Page<Cluster>> {
-        if request.label_selector.as_ref().is_some_and(|selector| selector.len() > limits::VALUE_BYTES) {
-            let message = format!("the labelSelector is longer than {} bytes", limits::VALUE_BYTES);
-            return Err(Code::BadRequest.because(message));
-        }
         let visible = self.visible(request.namespace.as_ref()).await?;
         self.service.fleet.view().clusters(&request, &visible)
     }
 
-    pub async fn deletions(&self, request: DeletionsRequest) -> Result<Page<Deletion>> {
+    pub async fn deletions(&self, mut request: DeletionsRequest) -> Result<Page<Deletion>> {
+        move_namespace(&mut request.namespace, &mut request.cluster)?;
         let visible = self.visible(request.namespace.as_ref()).await?;
         self.service.fleet.view().deletions(&request, &visible)
     }
 
-    pub async fn leftovers(&self, request: LeftoversRequest) -> Result<Page<Leftovers>> {
+    pub async fn leftovers(&self, mut request: LeftoversRequest) -> Result<Page<Leftovers>> {
+        move_namespace(&mut request.namespace, &mut request.cluster)?;
         let visible = self.visible(request.namespace.as_ref()).await?;
         self.service.fleet.view().leftovers(&request, &visible)
     }
 
-    pub async fn common_causes(&self, request: NamespaceRequest) -> Result<Vec<CommonCause>> {
-        let namespace = request.namespace.as_ref();
-        let visible = self.visible(namespace).await?;
-        self.service.fleet.view().common_causes(namespace, &visible)
+    pub async fn common_causes(&self, selection: Selection) -> Result<Vec<CommonCause>> {
+        let visible = self.visible(selection.namespace.as_ref()).await?;
+        self.service.fleet.view().common_causes(&selection, &visible)
     }
 
-    pub async fn summary(&self, request: NamespaceRequest) -> Result<Summary> {
-        let namespace = request.namespace.as_ref();
-        let visible = self.visible(namespace).await?;
-        self.service.fleet.view().summary(namespace, &visible)
+    pub async fn summary(&self, selection: Selection) -> Result<Summary> {
+        let visible = self.visible(selection.namespace.as_ref()).await?;
+        self.service.fleet.view().summary_of(&selection, &visible)
     }
 
     pub async fn coverage(&self, request: NamespaceRequest) -> Result<Vec<KindCoverage>> {

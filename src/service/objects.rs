@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 
-use super::{Session, check_name, permission::Permission};
+use super::{Session, check_name, name::move_namespace, permission::Permission, split_name};
 use crate::{
     domain::{
         answer::{ObjectStatus, Workload},
@@ -36,7 +36,7 @@ pub struct ObjectRequest {
     #[serde(default = "cluster_kind")]
     #[param(default = "Cluster")]
     pub kind: String,
-    /// The object's name.
+    /// The object's NAME or NAMESPACE/NAME.
     #[param(value_type = String, example = "prod")]
     pub name: Text,
     /// The object's namespace. Without it, the name must be in only one.
@@ -45,12 +45,19 @@ pub struct ObjectRequest {
 }
 
 impl ObjectRequest {
+    /// The same request, with no namespace left in the name.
+    pub(super) fn split(&self) -> Result<Self> {
+        let (namespace, name) = split_name(self.namespace.as_ref(), &self.name)?;
+        Ok(Self { kind: self.kind.clone(), name, namespace })
+    }
+
     pub fn not_found(&self) -> Error {
-        let place = match &self.namespace {
+        let Self { kind, name, namespace } = self.split().unwrap_or_else(|_| self.clone());
+        let place = match namespace {
             Some(namespace) => format!("namespace {namespace}"),
             None => "any namespace that you may list".into(),
         };
-        Code::NotFound.because(format!("there is no {} {} in {place}", self.kind, self.name))
+        Code::NotFound.because(format!("there is no {kind} {name} in {place}"))
     }
 }
 
@@ -65,7 +72,7 @@ pub struct LocateRequest {
     /// As kubectl takes it: Machine, machines or machine.cluster.x-k8s.io.
     #[param(example = "Cluster")]
     pub kind: String,
-    /// The object's name.
+    /// The object's NAME or NAMESPACE/NAME.
     #[param(value_type = String, example = "prod")]
     pub name: Text,
 }
@@ -76,6 +83,9 @@ impl Session {
         name: Option<&Text>,
         namespace: Option<&Text>,
     ) -> Result<Option<Arc<Published>>> {
+        let (mut namespace, mut name) = (namespace.cloned(), name.cloned());
+        move_namespace(&mut namespace, &mut name)?;
+        let (namespace, name) = (namespace.as_ref(), name.as_ref());
         let visible = match name.zip(namespace) {
             Some((name, namespace)) => {
                 self.require(Permission::GetCluster { namespace: namespace.clone(), name: name.clone() })
@@ -99,7 +109,7 @@ impl Session {
 
     /// The object that a request names. `None` if it gives no namespace, and none has the name.
     pub(super) async fn resolve(&self, request: &ObjectRequest) -> Result<Option<ObjectRef>> {
-        let ObjectRequest { kind, name, namespace } = request;
+        let ObjectRequest { kind, name, namespace } = &request.split()?;
         match namespace {
             Some(namespace) => Ok(Some(self.require_member(kind, namespace, name).await?.0)),
             None => {
@@ -110,8 +120,13 @@ impl Session {
     }
 
     pub async fn locate(&self, request: &LocateRequest) -> Result<Vec<ObjectRef>> {
-        check_name("name", &request.name)?;
-        self.service.fleet.locate(&request.kind, &request.name, &self.visible(None).await?)
+        let (namespace, name) = split_name(None, &request.name)?;
+        check_name("name", &name)?;
+        // Before the access check: Kubernetes tells every user which kinds there are, and the command line has to know.
+        self.service.fleet.kinds_named(&request.kind)?;
+        let visible = self.visible(namespace.as_ref()).await?;
+        let chosen = namespace.map_or(visible, |namespace| Visible::Only([namespace].into()));
+        self.service.fleet.locate(&request.kind, &name, &chosen)
     }
 
     pub async fn workload(&self, machine: &NamespacedObject) -> Result<Arc<Workload>> {

@@ -1,10 +1,11 @@
 //! Who may take which snapshot.
 
-use super::{Patience, Session, permission::Permission};
+use super::{Patience, Session, name::move_namespace, permission::Permission};
 use crate::fleet::{Audience, Code, Result, Snapshot, SnapshotRequest};
 
 impl Session {
-    pub async fn snapshot(&self, request: SnapshotRequest) -> Result<Snapshot> {
+    pub async fn snapshot(&self, mut request: SnapshotRequest) -> Result<Snapshot> {
+        move_namespace(&mut request.namespace, &mut request.cluster)?;
         let audience = self.audience(&request).await?;
         let fleet = self.service.fleet.clone();
         // It shares its records with the index, and is written as it is sent.

@@ -35,6 +35,10 @@ pub struct WaitOptions {
     /// Stop once a blocker has been stuck for 30 seconds.
     #[arg(long)]
     pub fail_when_stuck: bool,
+    /// Fail if the object does not exist when the wait begins, so that a typo cannot pass for a finished deletion.
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub must_exist: bool,
     /// After a Cluster is gone, also wait for what has outlived it.
     #[arg(long)]
     pub leftovers: bool,
@@ -50,6 +54,7 @@ impl Default for WaitOptions {
             goal: DEFAULT_GOAL.into(),
             timeout: DEFAULT_TIMEOUT.into(),
             fail_when_stuck: false,
+            must_exist: false,
             leftovers: false,
             uid: None,
         }
@@ -86,6 +91,7 @@ impl Session {
             goal,
             timeout,
             fail_when_stuck: options.fail_when_stuck,
+            must_exist: options.must_exist,
             leftovers,
             uid: options.uid.filter(|uid| !uid.is_empty()),
         };

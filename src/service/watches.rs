@@ -2,18 +2,23 @@
 
 use std::sync::Arc;
 
-use super::{NamespaceRequest, Session, Updates, permission::Permission, session::Grant};
+use jiff::Timestamp;
+
+use super::{
+    Selection, Session, Updates, name::move_namespace, permission::Permission, session::Grant, split_name,
+};
 use crate::{
     domain::{
-        answer::{ClusterUpdate, ClustersUpdate, ConditionChange, DeletionsUpdate, Provider},
+        answer::{Cluster, ClusterUpdate, ConditionChange, Deletion, Provider, Summary},
         object::Text,
         store::TreeId,
     },
-    fleet::{Code, ConditionFilter, Visible},
+    fleet::{Code, ConditionFilter, Delta, Visible},
 };
 
 impl Session {
     pub async fn watch_cluster(&self, name: &Text, namespace: Option<&Text>) -> Updates<ClusterUpdate> {
+        let (namespace, name) = &split_name(namespace, name)?;
         let id = match namespace {
             Some(namespace) => TreeId::new(namespace.clone(), name.clone()),
             None => {
@@ -29,25 +34,24 @@ impl Session {
         self.keep_checking(Grant::Permission(permission), self.service.fleet.clone().watch_cluster(id))
     }
 
+    /// `with_members` also counts a Cluster as changed if only one of its members has.
     pub async fn watch_clusters(
         &self,
-        NamespaceRequest { namespace }: NamespaceRequest,
-    ) -> Updates<ClustersUpdate> {
-        let visible = self.visible(namespace.as_ref()).await?;
+        selection: Selection,
+        with_members: bool,
+    ) -> Updates<Delta<Cluster, Summary>> {
+        let visible = self.visible(selection.namespace.as_ref()).await?;
         self.keep_checking(
-            Grant::Listing(namespace.clone(), visible.clone()),
-            self.service.fleet.clone().watch_clusters(namespace, visible),
+            Grant::Listing(selection.namespace.clone(), visible.clone()),
+            self.service.fleet.clone().watch_clusters(selection, visible, with_members),
         )
     }
 
-    pub async fn watch_deletions(
-        &self,
-        NamespaceRequest { namespace }: NamespaceRequest,
-    ) -> Updates<DeletionsUpdate> {
-        let visible = self.visible(namespace.as_ref()).await?;
+    pub async fn watch_deletions(&self, selection: Selection) -> Updates<Delta<Deletion, Option<Timestamp>>> {
+        let visible = self.visible(selection.namespace.as_ref()).await?;
         self.keep_checking(
-            Grant::Listing(namespace.clone(), visible.clone()),
-            self.service.fleet.clone().watch_deletions(namespace, visible),
+            Grant::Listing(selection.namespace.clone(), visible.clone()),
+            self.service.fleet.clone().watch_deletions(selection, visible),
         )
     }
 
@@ -59,7 +63,8 @@ impl Session {
         )
     }
 
-    pub async fn condition_changes(&self, filter: ConditionFilter) -> Updates<Arc<ConditionChange>> {
+    pub async fn condition_changes(&self, mut filter: ConditionFilter) -> Updates<Arc<ConditionChange>> {
+        move_namespace(&mut filter.namespace, &mut filter.cluster)?;
         let (grant, visible) = match filter.namespace.clone().zip(filter.cluster.clone()) {
             Some((namespace, cluster)) => {
                 (self.require_cluster_members(&namespace, &cluster).await?, Visible::All)

@@ -21,6 +21,7 @@ async fn wait(fleet: &Arc<Fleet>, recording: &Recording, goal: &str, timeout: Du
         goal: goal.parse().unwrap(),
         timeout,
         fail_when_stuck: !timeout.is_zero(),
+        must_exist: false,
         leftovers: OnLeftovers::Show,
         uid: None,
     };

@@ -32,6 +32,5 @@ fn every_openapi_reference_resolves_to_a_tidy_name() {
     let written = document.to_string();
     let references = written.split("#/components/schemas/").skip(1).filter_map(|rest| rest.split('"').next());
     let unused: Vec<_> = names.symmetric_difference(&references.collect()).copied().collect();
-    // Events, which OpenAPI 3.1 cannot refer to.
-    assert_eq!(unused, ["ClustersUpdate", "ConditionChange", "DeletionsUpdate"]);
+    assert_eq!(unused, [""; 0]);
 }

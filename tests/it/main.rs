@@ -29,6 +29,7 @@ mod manual;
 mod metrics;
 mod offline;
 mod one_cluster;
+mod portal;
 mod properties;
 mod providers;
 mod queries;

@@ -50,7 +50,7 @@ pub fn cluster(fleet: &Fleet) -> Option<Arc<Cluster>> {
 pub fn answers(fleet: &Fleet) -> Value {
     let view = fleet.view();
     let clusters = clusters(fleet);
-    let listed = |tree: &Arc<_>| members(tree, None).collect::<Vec<_>>();
+    let listed = |tree: &Arc<_>| members(tree, None, &Default::default()).collect::<Vec<_>>();
     json!({
         "trees": clusters.iter().map(|cluster| cluster.tree.as_ref().map(listed)).collect::<Vec<_>>(),
         "clusters": clusters,

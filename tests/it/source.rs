@@ -76,9 +76,10 @@ async fn open_watches_go_stale_when_new_connections_fail_or_only_a_gateway_answe
         // Watches open and stay open, so only the heartbeat can notice.
         let source = start(move |uri| (flag.load(SeqCst) && !uri.contains("watch=true")).then(fault)).await;
         is_down.store(true, SeqCst);
-        let mut stream = std::pin::pin!(source.fleet.clone().watch_deletions(None, Visible::All));
+        let mut stream =
+            std::pin::pin!(source.fleet.clone().watch_deletions(Default::default(), Visible::All));
         let stale = async {
-            while futures::TryStreamExt::try_next(&mut stream).await.unwrap().unwrap().stale_since.is_none()
+            while futures::TryStreamExt::try_next(&mut stream).await.unwrap().unwrap().status.is_none()
                 || coverage(&source, "Machine").current
             {}
         };

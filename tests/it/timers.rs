@@ -60,6 +60,7 @@ impl Running {
             goal: Goal::Deleted,
             timeout: Duration::from_secs(timeout_seconds),
             fail_when_stuck: true,
+            must_exist: false,
             leftovers: OnLeftovers::Show,
             uid: None,
         };

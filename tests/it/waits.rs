@@ -159,6 +159,7 @@ async fn waiters_share_the_one_live_read_that_confirms_gone() {
         goal: Goal::Deleted,
         timeout: PATIENCE,
         fail_when_stuck: false,
+        must_exist: false,
         leftovers: fleet::OnLeftovers::Show,
         uid: Some(cluster.uid),
     };

@@ -3,12 +3,15 @@
 use async_graphql::{ComplexObject, Context, SimpleObject};
 use jiff::Timestamp;
 
-use super::{Result, charge};
+use super::{Result, charge, query::selector};
 use crate::domain::{
     answer::{Cluster, ClusterStatus, DeletionState, Member, MessageParts, Phase},
     diagnosis::{members, members_around},
     store::Role,
 };
+
+/// The fields below that read a Cluster's members, and so can change while its other fields do not.
+pub const MEMBER_FIELDS: [&str; 3] = ["machines", "memberCount", "tree"];
 
 /// Why a Cluster has its status.
 #[derive(SimpleObject)]
@@ -51,9 +54,20 @@ impl Cluster {
     }
 
     /// Its Machines, those of the control plane first.
-    async fn machines(&self, context: &Context<'_>) -> Result<Vec<Member>> {
+    async fn machines(
+        &self,
+        context: &Context<'_>,
+        #[graphql(desc = "As kubectl's --selector, on the Machines' own labels.")] label_selector: Option<
+            String,
+        >,
+    ) -> Result<Vec<Member>> {
+        let selector = selector(label_selector)?;
         charge(context, self.machine_count)?;
-        Ok(self.tree.as_ref().map(|tree| members(tree, Some(Role::Machine)).collect()).unwrap_or_default())
+        Ok(self
+            .tree
+            .as_ref()
+            .map(|tree| members(tree, Some(Role::Machine), &selector).collect())
+            .unwrap_or_default())
     }
 
     /// How many members its whole tree has, the Cluster among them.
@@ -67,15 +81,21 @@ impl Cluster {
         &self,
         context: &Context<'_>,
         #[graphql(
-            desc = "At most this many, with the blockers and what is above them chosen first. All if left out."
+            desc = "At most this many, with the blockers and what is above them chosen first unless there is a labelSelector. All if left out."
         )]
         first: Option<usize>,
+        #[graphql(desc = "As kubectl's --selector, on the members' own labels.")] label_selector: Option<
+            String,
+        >,
     ) -> Result<Vec<Member>> {
+        let selector = selector(label_selector)?;
         let count = self.member_count().min(first.unwrap_or(usize::MAX));
         charge(context, count)?;
         Ok(match &self.tree {
-            Some(tree) if count < self.member_count() => members_around(tree, self.blockers(), count),
-            Some(tree) => members(tree, None).collect(),
+            Some(tree) if count < self.member_count() && selector.is_empty() => {
+                members_around(tree, self.blockers(), count)
+            }
+            Some(tree) => members(tree, None, &selector).take(count).collect(),
             None => Vec::new(),
         })
     }

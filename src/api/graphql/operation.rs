@@ -70,6 +70,11 @@ impl Operation {
         )))
     }
 
+    /// Forgets what has been charged, after a trial that is not part of the answer.
+    pub fn refund(&self) {
+        self.answer().charged_objects = 0;
+    }
+
     fn values(&self, part: &impl Size) -> usize {
         part.objects(&self.selected) * self.selected.count.min(FIELDS_PER_OBJECT) * self.selected.repeats
     }

@@ -10,12 +10,14 @@ use crate::{
     domain::{
         answer::{
             Cluster, ClusterStatus, CommonCause, Deletion, DeletionState, KindCoverage, Leftovers,
-            ObjectStatus, Page, Provider, SearchMatch, Summary, Verdict,
+            ObjectStatus, Order, Page, Provider, SearchMatch, Summary, Verdict,
         },
-        object::Text,
+        object::{Selector, Text},
     },
+    fleet::Code,
     service::{
         ClustersRequest, DeletionsRequest, Explanation, LeftoversRequest, NamespaceRequest, ObjectRequest,
+        Selection,
     },
 };
 
@@ -25,8 +27,13 @@ pub fn text(argument: Option<String>) -> Option<Text> {
     argument.map(Text::from)
 }
 
-pub fn in_namespace(namespace: Option<String>) -> NamespaceRequest {
-    NamespaceRequest { namespace: text(namespace) }
+pub fn selector(argument: Option<String>) -> Result<Selector> {
+    let selector = argument.unwrap_or_default().parse();
+    Ok(selector.map_err(|error| Code::BadRequest.because(format!("labelSelector: {error}")))?)
+}
+
+pub fn selection(namespace: Option<String>, label_selector: Option<String>) -> Result<Selection> {
+    Ok(Selection { namespace: text(namespace), label_selector: selector(label_selector)? })
 }
 
 async fn charged<T: OutputType + Size>(context: &Context<'_>, page: Page<T>) -> Result<Page<T>> {
@@ -41,7 +48,7 @@ impl Query {
     async fn cluster(
         &self,
         context: &Context<'_>,
-        #[graphql(desc = "Its name.")] name: Option<String>,
+        #[graphql(desc = "Its NAME or NAMESPACE/NAME.")] name: Option<String>,
         #[graphql(desc = "Its namespace.")] namespace: Option<String>,
     ) -> Result<Option<Arc<Cluster>>> {
         let published = session(context).cluster(text(name).as_ref(), text(namespace).as_ref()).await?;
@@ -64,17 +71,19 @@ impl Query {
         #[graphql(desc = "Only those with a change under way, or only those without.")] reconciling: Option<
             bool,
         >,
+        #[graphql(default, desc = "By namespace and name, or the worst first.")] order_by: Order,
         #[graphql(desc = "The page size: 100 if left out, at most 1000.")] first: Option<i32>,
         #[graphql(desc = "The endCursor of the previous page.")] after: Option<String>,
     ) -> Result<Page<Cluster>> {
         let request = ClustersRequest {
             namespace: text(namespace),
-            label_selector,
+            label_selector: selector(label_selector)?,
             deleting,
             health,
             status,
             ready,
             reconciling,
+            order_by,
             first,
             after,
         };
@@ -82,18 +91,31 @@ impl Query {
     }
 
     /// Every deletion under way: Clusters, members of live clusters, and leftovers whose owner is gone.
+    #[expect(clippy::too_many_arguments, reason = "each is a GraphQL argument")]
     async fn deletions(
         &self,
         context: &Context<'_>,
         #[graphql(desc = "Only this namespace.")] namespace: Option<String>,
-        #[graphql(desc = "Only those of Clusters with this name, and of their members.")] cluster: Option<
-            String,
-        >,
+        #[graphql(
+            desc = "As kubectl's --selector, on the Cluster's labels. Once it is gone, on those of the objects that are left."
+        )]
+        label_selector: Option<String>,
+        #[graphql(desc = "Only those of Clusters with this NAME or NAMESPACE/NAME, and of their members.")]
+        cluster: Option<String>,
         #[graphql(desc = "Only those in this state.")] state: Option<DeletionState>,
+        #[graphql(default, desc = "By namespace and name, or the worst first.")] order_by: Order,
         #[graphql(desc = "The page size: 100 if left out, at most 1000.")] first: Option<i32>,
         #[graphql(desc = "The endCursor of the previous page.")] after: Option<String>,
     ) -> Result<Page<Deletion>> {
-        let request = DeletionsRequest { namespace: text(namespace), cluster, state, first, after };
+        let request = DeletionsRequest {
+            namespace: text(namespace),
+            label_selector: selector(label_selector)?,
+            cluster,
+            state,
+            order_by,
+            first,
+            after,
+        };
         charged(context, session(context).deletions(request).await?).await
     }
 
@@ -102,7 +124,7 @@ impl Query {
         &self,
         context: &Context<'_>,
         #[graphql(desc = "As kubectl takes it: Machine, machines or machine.cluster.x-k8s.io.")] kind: String,
-        #[graphql(desc = "Its name.")] name: String,
+        #[graphql(desc = "Its NAME or NAMESPACE/NAME.")] name: String,
         #[graphql(desc = "Its namespace. Without it, the name must be in only one.")] namespace: Option<
             String,
         >,
@@ -116,7 +138,7 @@ impl Query {
         &self,
         context: &Context<'_>,
         #[graphql(default = "Cluster", desc = "As kubectl takes it.")] kind: String,
-        #[graphql(desc = "Its name.")] name: String,
+        #[graphql(desc = "Its NAME or NAMESPACE/NAME.")] name: String,
         #[graphql(desc = "Its namespace. Without it, the name must be in only one.")] namespace: Option<
             String,
         >,
@@ -131,8 +153,12 @@ impl Query {
         context: &Context<'_>,
         #[graphql(desc = "A part of a name, in any case.")] text: String,
         #[graphql(desc = "Only this namespace.")] namespace: Option<String>,
+        #[graphql(
+            desc = "As kubectl's --selector, on the Cluster's labels. Once it is gone, on those of the objects that are left."
+        )]
+        label_selector: Option<String>,
     ) -> Result<Vec<SearchMatch>> {
-        let matches = session(context).search(&text, namespace.map(Text::from).as_ref()).await?;
+        let matches = session(context).search(&text, &selection(namespace, label_selector)?).await?;
         charge(context, matches.len()).map(|()| matches)
     }
 
@@ -141,11 +167,21 @@ impl Query {
         &self,
         context: &Context<'_>,
         #[graphql(desc = "Only this namespace.")] namespace: Option<String>,
-        #[graphql(desc = "Only what Clusters with this name have left.")] cluster: Option<String>,
+        #[graphql(desc = "As kubectl's --selector, on the labels of the objects that are left.")]
+        label_selector: Option<String>,
+        #[graphql(desc = "Only what Clusters with this NAME or NAMESPACE/NAME have left.")] cluster: Option<
+            String,
+        >,
         #[graphql(desc = "The page size: 100 if left out, at most 1000.")] first: Option<i32>,
         #[graphql(desc = "The endCursor of the previous page.")] after: Option<String>,
     ) -> Result<Page<Leftovers>> {
-        let request = LeftoversRequest { namespace: text(namespace), cluster, first, after };
+        let request = LeftoversRequest {
+            namespace: text(namespace),
+            label_selector: selector(label_selector)?,
+            cluster,
+            first,
+            after,
+        };
         charged(context, session(context).leftovers(request).await?).await
     }
 
@@ -154,8 +190,12 @@ impl Query {
         &self,
         context: &Context<'_>,
         #[graphql(desc = "Only this namespace.")] namespace: Option<String>,
+        #[graphql(
+            desc = "As kubectl's --selector, on the Cluster's labels. Once it is gone, on those of the objects that are left."
+        )]
+        label_selector: Option<String>,
     ) -> Result<Vec<CommonCause>> {
-        let causes = session(context).common_causes(in_namespace(namespace)).await?;
+        let causes = session(context).common_causes(selection(namespace, label_selector)?).await?;
         charge(context, causes.len())?;
         in_turn(context, causes).await
     }
@@ -165,8 +205,12 @@ impl Query {
         &self,
         context: &Context<'_>,
         #[graphql(desc = "Only this namespace.")] namespace: Option<String>,
+        #[graphql(
+            desc = "As kubectl's --selector, on the Cluster's labels. Once it is gone, on those of the objects that are left."
+        )]
+        label_selector: Option<String>,
     ) -> Result<Summary> {
-        Ok(session(context).summary(in_namespace(namespace)).await?)
+        Ok(session(context).summary(selection(namespace, label_selector)?).await?)
     }
 
     /// The installed providers, with their health. Null, with an error, if you may not list Deployments.
@@ -185,6 +229,6 @@ impl Query {
         context: &Context<'_>,
         #[graphql(desc = "Only what concerns this namespace.")] namespace: Option<String>,
     ) -> Result<Vec<KindCoverage>> {
-        Ok(session(context).coverage(in_namespace(namespace)).await?)
+        Ok(session(context).coverage(NamespaceRequest { namespace: text(namespace) }).await?)
     }
 }

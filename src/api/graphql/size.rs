@@ -31,6 +31,7 @@ impl Size for Cluster {
         1 + selected.sum([
             ("tree", self.member_count()),
             ("machines", self.machine_count),
+            ("workerGroups", self.worker_groups.as_ref().map_or(0, Vec::len)),
             ("deleting", self.deleting.objects(selected)),
             ("reconciling", self.reconciling.objects(selected)),
             ("memberDeletions", self.member_deletions.objects(selected)),

@@ -7,15 +7,18 @@ use async_stream::try_stream;
 use futures::{Stream, TryStreamExt};
 
 use super::{
-    RequestHash, Result, Size, operation,
-    query::{in_namespace, text},
+    RequestHash, Result, Size,
+    cluster::MEMBER_FIELDS,
+    operation,
+    query::{selection, selector, text},
+    repeats::without_repeats,
     session,
     shared::SharedAnswers,
 };
 use crate::{
     domain::answer::{ClusterUpdate, ClustersUpdate, ConditionChange, DeletionsUpdate, Provider, WaitUpdate},
-    fleet::ConditionFilter,
-    service::{NamespacedObject, Updates, WaitOptions},
+    fleet::{Code, ConditionFilter},
+    service::{NamespacedObject, Updates, WaitOptions, split_name},
 };
 
 pub struct Subscription;
@@ -66,7 +69,7 @@ impl Subscription {
     async fn cluster(
         &self,
         context: &Context<'_>,
-        #[graphql(desc = "Its name.")] name: String,
+        #[graphql(desc = "Its NAME or NAMESPACE/NAME.")] name: String,
         #[graphql(desc = "Its namespace. Without it, the name must be in exactly one.")] namespace: Option<
             String,
         >,
@@ -82,30 +85,55 @@ impl Subscription {
         &self,
         context: &Context<'_>,
         #[graphql(desc = "Only this namespace.")] namespace: Option<String>,
-        #[graphql(desc = "Only Clusters with this name, and their members.")] cluster: Option<String>,
+        #[graphql(
+            desc = "As kubectl's --selector, on the Cluster's labels. Once it is gone, on those of the objects that are left."
+        )]
+        label_selector: Option<String>,
+        #[graphql(desc = "Only Clusters with this NAME or NAMESPACE/NAME, and their members.")]
+        cluster: Option<String>,
         #[graphql(desc = "Only this kind, as kubectl takes it.")] kind: Option<String>,
         #[graphql(desc = "Only conditions of this type.")] r#type: Option<String>,
     ) -> Result<impl Stream<Item = async_graphql::Result<Arc<ConditionChange>>>> {
-        let filter = ConditionFilter { namespace: text(namespace), cluster: text(cluster), kind, r#type };
+        let label_selector = selector(label_selector)?;
+        let filter = ConditionFilter {
+            namespace: text(namespace),
+            label_selector,
+            cluster: text(cluster),
+            kind,
+            r#type,
+        };
         resolved(context, session(context).condition_changes(filter).await)
     }
 
-    /// All Clusters now, then those that change.
+    /// All Clusters now, then those in which something that you select has changed.
     async fn clusters(
         &self,
         context: &Context<'_>,
         #[graphql(desc = "Only this namespace.")] namespace: Option<String>,
+        #[graphql(
+            desc = "As kubectl's --selector, on the Cluster's labels. Once it is gone, on those of the objects that are left."
+        )]
+        label_selector: Option<String>,
     ) -> Result<impl Stream<Item = async_graphql::Result<ClustersUpdate>>> {
-        resolved(context, session(context).watch_clusters(in_namespace(namespace)).await)
+        let rows = context.look_ahead().field("changed");
+        let with_members = MEMBER_FIELDS.iter().any(|name| rows.field(name).exists());
+        let deltas =
+            session(context).watch_clusters(selection(namespace, label_selector)?, with_members).await;
+        resolved(context, deltas.map(|deltas| without_repeats(context, deltas)))
     }
 
-    /// All deletions now, then those that start, change or end.
+    /// All deletions now, then those that start, end, or change in something that you select.
     async fn deletions(
         &self,
         context: &Context<'_>,
         #[graphql(desc = "Only this namespace.")] namespace: Option<String>,
+        #[graphql(
+            desc = "As kubectl's --selector, on the Cluster's labels. Once it is gone, on those of the objects that are left."
+        )]
+        label_selector: Option<String>,
     ) -> Result<impl Stream<Item = async_graphql::Result<DeletionsUpdate>>> {
-        resolved(context, session(context).watch_deletions(in_namespace(namespace)).await)
+        let deltas = session(context).watch_deletions(selection(namespace, label_selector)?).await;
+        resolved(context, deltas.map(|deltas| without_repeats(context, deltas)))
     }
 
     /// All providers now, and again whenever one changes.
@@ -122,13 +150,15 @@ impl Subscription {
         &self,
         context: &Context<'_>,
         #[graphql(default = "Cluster", desc = "As kubectl takes it.")] kind: String,
-        #[graphql(desc = "Its name.")] name: String,
-        #[graphql(desc = "Its namespace.")] namespace: String,
+        #[graphql(desc = "Its NAME or NAMESPACE/NAME.")] name: String,
+        #[graphql(desc = "Its namespace, unless the name has it.")] namespace: Option<String>,
         #[graphql(name = "for", desc = "deleted (the default), ready, or condition=TYPE[=STATUS].")]
         goal: Option<String>,
         #[graphql(desc = "From 0s to 24h; 30m if left out.")] timeout: Option<String>,
         #[graphql(default, desc = "End the wait once a blocker has been stuck for 30 seconds.")]
         fail_when_stuck: bool,
+        #[graphql(default, desc = "Fail with NOT_FOUND if the object does not exist when the wait begins.")]
+        must_exist: bool,
         #[graphql(default, desc = "After a Cluster is gone, also wait for what has outlived it.")] leftovers: bool,
         #[graphql(
             desc = "The uid from an earlier attempt, so that a new object of the same name does not count."
@@ -140,10 +170,15 @@ impl Subscription {
             goal: goal.unwrap_or(defaults.goal),
             timeout: timeout.unwrap_or(defaults.timeout),
             fail_when_stuck,
+            must_exist,
             leftovers,
             uid: uid.map(|uid| uid.0.into()),
         };
-        let object = NamespacedObject { namespace: namespace.into(), kind, name: name.into() };
+        let (namespace, name) = split_name(text(namespace).as_ref(), &name)?;
+        let namespace = namespace.ok_or_else(|| {
+            Code::BadRequest.because("give the namespace, or write the name as NAMESPACE/NAME")
+        })?;
+        let object = NamespacedObject { namespace, kind, name };
         resolved(context, session(context).wait(object, options).await)
     }
 }

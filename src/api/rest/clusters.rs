@@ -15,10 +15,10 @@ use crate::{
     domain::{
         answer::{Cluster, Member, Page},
         diagnosis::members,
-        object::Text,
+        object::{Selector, Text},
         store::{ClusterTree, Role},
     },
-    fleet::{Code, Published},
+    fleet::{Code, Published, selector},
     service::{ClustersRequest, Session},
 };
 
@@ -31,6 +31,16 @@ pub struct ClusterPath {
     /// The Cluster's name.
     #[param(value_type = String, example = "prod")]
     pub name: Text,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct MembersRequest {
+    /// As kubectl's --selector, on the members' own labels.
+    #[serde(default, deserialize_with = "selector")]
+    #[param(value_type = Option<String>)]
+    label_selector: Selector,
 }
 
 /// List Clusters
@@ -66,20 +76,25 @@ pub async fn find_cluster(
 }
 
 /// List a Cluster's Machines
-#[utoipa::path(get, path = "/api/v1/namespaces/{namespace}/clusters/{name}/machines", tag = "Clusters", params(ClusterPath),
+#[utoipa::path(get, path = "/api/v1/namespaces/{namespace}/clusters/{name}/machines", tag = "Clusters", params(ClusterPath, MembersRequest),
     responses((status = 200, description = "Control plane Machines first.", body = Members)))]
 pub async fn list_machines(
     session: Session,
     PathParameters(path): PathParameters<ClusterPath>,
+    QueryString(request): QueryString<MembersRequest>,
 ) -> JsonResult {
-    json(&session, Members::of(&*find(&session, &path).await?, Some(Role::Machine))).await
+    json(&session, Members::of(&*find(&session, &path).await?, Some(Role::Machine), request)).await
 }
 
 /// List a Cluster's whole object tree
-#[utoipa::path(get, path = "/api/v1/namespaces/{namespace}/clusters/{name}/tree", tag = "Clusters", params(ClusterPath),
+#[utoipa::path(get, path = "/api/v1/namespaces/{namespace}/clusters/{name}/tree", tag = "Clusters", params(ClusterPath, MembersRequest),
     responses((status = 200, description = "The Cluster first, and each member after its parent.", body = Members)))]
-pub async fn list_tree(session: Session, PathParameters(path): PathParameters<ClusterPath>) -> JsonResult {
-    json(&session, Members::of(&*find(&session, &path).await?, None)).await
+pub async fn list_tree(
+    session: Session,
+    PathParameters(path): PathParameters<ClusterPath>,
+    QueryString(request): QueryString<MembersRequest>,
+) -> JsonResult {
+    json(&session, Members::of(&*find(&session, &path).await?, None, request)).await
 }
 
 /// Members of one Cluster.
@@ -94,9 +109,9 @@ pub struct Members {
 }
 
 impl Members {
-    fn of(Published { report, .. }: &Published, role: Option<Role>) -> Self {
+    fn of(Published { report, .. }: &Published, role: Option<Role>, request: MembersRequest) -> Self {
         Self {
-            items: MemberList { tree: report.tree.clone(), role },
+            items: MemberList { tree: report.tree.clone(), role, selector: request.label_selector },
             stale_since: report.cluster.as_ref().and_then(|cluster| cluster.stale_since),
         }
     }
@@ -106,10 +121,11 @@ impl Members {
 struct MemberList {
     tree: Arc<ClusterTree>,
     role: Option<Role>,
+    selector: Selector,
 }
 
 impl Serialize for MemberList {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(members(&self.tree, self.role))
+        serializer.collect_seq(members(&self.tree, self.role, &self.selector))
     }
 }

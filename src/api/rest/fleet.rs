@@ -9,7 +9,7 @@ use super::{JsonResult, List, QueryString, json};
 use crate::{
     api::Problem,
     domain::answer::{CommonCause, Deletion, KindCoverage, Leftovers, Page, Provider, Summary},
-    service::{DeletionsRequest, LeftoversRequest, NamespaceRequest, Session, SnapshotRequest},
+    service::{DeletionsRequest, LeftoversRequest, NamespaceRequest, Selection, Session, SnapshotRequest},
 };
 
 const OBJECTS_PER_CHUNK: usize = 20;
@@ -37,11 +37,11 @@ pub async fn list_leftovers(
 }
 
 /// Group the blockers by what they share
-#[utoipa::path(get, path = "/api/v1/common-causes", tag = "Fleet", params(NamespaceRequest),
+#[utoipa::path(get, path = "/api/v1/common-causes", tag = "Fleet", params(Selection),
     responses((status = 200, description = "Those that hold up the most come first.", body = List<CommonCause>)))]
 pub async fn list_common_causes(
     session: Session,
-    QueryString(request): QueryString<NamespaceRequest>,
+    QueryString(request): QueryString<Selection>,
 ) -> JsonResult {
     json(&session, List { items: session.common_causes(request).await? }).await
 }
@@ -64,12 +64,9 @@ pub async fn list_coverage(
 }
 
 /// Count Clusters, changes and deletions
-#[utoipa::path(get, path = "/api/v1/summary", tag = "Fleet", params(NamespaceRequest),
+#[utoipa::path(get, path = "/api/v1/summary", tag = "Fleet", params(Selection),
     responses((status = 200, description = "The counts.", body = Summary)))]
-pub async fn find_summary(
-    session: Session,
-    QueryString(request): QueryString<NamespaceRequest>,
-) -> JsonResult {
+pub async fn find_summary(session: Session, QueryString(request): QueryString<Selection>) -> JsonResult {
     json(&session, session.summary(request).await?).await
 }
 

@@ -4,14 +4,20 @@ use async_stream::stream;
 use axum::response::{Response, sse::Event};
 use futures::{FutureExt, StreamExt, TryStreamExt, stream::BoxStream};
 use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use utoipa::{
+    IntoParams, PartialSchema, ToSchema,
+    openapi::{Ref, RefOr, Schema, schema::AnyOfBuilder},
+};
 
 use super::{List, QueryString};
 use crate::{
     api::{Problem, events::event_stream, json},
-    domain::object::Text,
-    fleet::{Code, ConditionFilter, Result},
-    service::{NamespaceRequest, Patience, Session},
+    domain::{
+        answer::{ClustersUpdate, DeletionsUpdate},
+        object::{Selector, Text},
+    },
+    fleet::{Code, ConditionFilter, Result, selector},
+    service::{Patience, Selection, Session},
 };
 
 #[derive(Clone, Copy, Default, Deserialize, PartialEq, ToSchema)]
@@ -25,17 +31,21 @@ enum FeedName {
 }
 
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct WatchParameters {
-    /// What to follow. Each event is a ConditionChange, a DeletionsUpdate, a ClustersUpdate or the list of providers.
+    /// What to follow. Each event is then a ConditionChange, a DeletionsUpdate, a ClustersUpdate or a ProviderList.
     #[serde(default)]
     #[param(inline)]
     feed: FeedName,
     /// Only this namespace. Not for providers.
     #[param(value_type = Option<String>)]
     namespace: Option<Text>,
-    /// Only the conditions of this Cluster and its members.
+    /// As kubectl's --selector, on the Cluster's labels. Not for providers.
+    #[serde(default, deserialize_with = "selector")]
+    #[param(value_type = Option<String>)]
+    label_selector: Selector,
+    /// Only the conditions of this Cluster and its members: its NAME or NAMESPACE/NAME.
     #[param(value_type = Option<String>)]
     cluster: Option<Text>,
     /// Only the conditions of this kind.
@@ -44,36 +54,50 @@ pub struct WatchParameters {
     r#type: Option<String>,
 }
 
+/// Stands for the data of one event in the OpenAPI document.
+struct WatchEvent;
+
+impl ToSchema for WatchEvent {}
+
+impl PartialSchema for WatchEvent {
+    fn schema() -> RefOr<Schema> {
+        // Not oneOf, because an update with no rows can fit more than one.
+        let names = ["ConditionChange", "DeletionsUpdate", "ClustersUpdate", "ProviderList"];
+        let any = names.into_iter().map(Ref::from_schema_name).fold(AnyOfBuilder::new(), AnyOfBuilder::item);
+        Schema::AnyOf(any.description(Some("The data of one event. The feed decides which type.")).build())
+            .into()
+    }
+}
+
 /// Follow changes
 ///
 /// The stream starts with the current state. If it ends early, its last event is named error and holds a Problem; open it again.
 #[utoipa::path(get, path = "/api/v1/watch", tag = "Streams", params(WatchParameters),
-    responses((status = 200, description = "Unnamed events with JSON data.", content_type = "text/event-stream", body = String)))]
+    responses((status = 200, description = "Unnamed events with JSON data.", content_type = "text/event-stream", body = WatchEvent)))]
 pub async fn watch(
     session: Session,
     QueryString(query): QueryString<WatchParameters>,
 ) -> Result<Response, Problem> {
-    let WatchParameters { feed, namespace, cluster, kind, r#type } = query;
+    let WatchParameters { feed, namespace, label_selector, cluster, kind, r#type } = query;
     let narrows_conditions = cluster.is_some() || kind.is_some() || r#type.is_some();
     match feed {
         FeedName::Conditions => {
-            as_events(
-                session.clone(),
-                session.condition_changes(ConditionFilter { namespace, cluster, kind, r#type }).await?,
-            )
-            .await
+            let filter = ConditionFilter { namespace, label_selector, cluster, kind, r#type };
+            as_events(session.clone(), session.condition_changes(filter).await?).await
         }
         _ if narrows_conditions => {
             Err(Code::BadRequest.because("cluster, kind and type apply only to feed=conditions").into())
         }
         FeedName::Deletions => {
-            as_events(session.clone(), session.watch_deletions(NamespaceRequest { namespace }).await?).await
+            let deltas = session.watch_deletions(Selection { namespace, label_selector }).await?;
+            as_events(session, deltas.map_ok(DeletionsUpdate::from).boxed()).await
         }
         FeedName::Clusters => {
-            as_events(session.clone(), session.watch_clusters(NamespaceRequest { namespace }).await?).await
+            let deltas = session.watch_clusters(Selection { namespace, label_selector }, false).await?;
+            as_events(session, deltas.map_ok(ClustersUpdate::from).boxed()).await
         }
-        FeedName::Providers if namespace.is_some() => {
-            Err(Code::BadRequest.because("feed=providers takes no namespace").into())
+        FeedName::Providers if namespace.is_some() || !label_selector.is_empty() => {
+            Err(Code::BadRequest.because("feed=providers takes no namespace and no labelSelector").into())
         }
         FeedName::Providers => {
             as_events(

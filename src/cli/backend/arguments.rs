@@ -125,7 +125,7 @@ impl SourceArguments {
         let text = last.to_string_lossy();
         let Ok(target) = text.parse::<ObjectName>() else { return Ok(None) };
         let is_file = last.exists();
-        if is_manifest(last) || (is_file && target.cluster().is_none()) {
+        if is_manifest(last) || (is_file && text.contains('/')) {
             return Ok(None);
         }
         if is_file {

@@ -3,7 +3,10 @@
 use console::Style;
 
 use super::{BAD, BOLD, COMMAND, DIM, PLAIN, Printer, WARNING, in_words, span, spelled, tree::Tree};
-use crate::domain::answer::{Blocker, Evidence, EvidenceSource, Remedy, Risk, count, named};
+use crate::{
+    cli::program,
+    domain::answer::{Blocker, Evidence, EvidenceSource, Remedy, Risk, count, named},
+};
 
 const GROUPS_SHOWN: usize = 6;
 pub(super) const BRIEF_GROUPS: usize = 3;
@@ -116,7 +119,11 @@ impl Printer {
                 &self.flags.why(&next.kind, &next.name, next.namespace.as_deref()),
             );
         }
-        self.write(&[(DIM, "    Manual    "), (DIM, &self.root.clone()), (DIM, &blocker.docs)]);
+        let manual = match self.root.as_str() {
+            "" => format!("{} manual {}", program(), spelled(blocker.cause)),
+            root => format!("{root}{}", blocker.docs),
+        };
+        self.write(&[(DIM, "    Manual    "), (DIM, &manual)]);
     }
 
     fn evidence(&self, evidence: &Evidence, blocker: &Blocker) -> String {

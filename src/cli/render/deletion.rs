@@ -15,7 +15,7 @@ pub(super) fn sort_worst_first(deletions: &mut [&Deletion]) {
 }
 
 /// Such as `step 2 of 5 (workers)`.
-pub(super) fn step(deletion: &Deletion) -> String {
+fn step(deletion: &Deletion) -> String {
     let position = deletion.phases.iter().position(|phase| *phase == deletion.phase);
     let number = position.map_or(String::new(), |at| format!("{} of {} ", at + 1, deletion.phases.len()));
     format!("step {number}({})", deletion.phase.in_words())

@@ -1,40 +1,57 @@
 //! How a wait stands, and how it has ended.
 
-use super::{BAD, GOOD, PLAIN, Printer, deletion, objects_left, spelled};
-use crate::domain::answer::{WaitOutcome, WaitUpdate, count, named};
+use super::{BAD, GOOD, PLAIN, Printer, deletion::objects_left, spelled};
+use crate::domain::answer::{WaitOutcome, WaitUpdate, count, in_words, named, one_line};
 
-/// Has no age in it, so that it changes only when the object does.
-pub fn wait_heading(update: &WaitUpdate) -> String {
-    let state = match (&update.deleting, &update.reconciling) {
+/// How far the wait has come. It has no age in it, so that it changes only when the object does.
+pub fn wait_state(update: &WaitUpdate) -> String {
+    let mut parts = Vec::from_iter(update.stale_since.map(|_| "STALE".to_owned()));
+    match (&update.deleting, &update.reconciling) {
         (Some(deletion), _) => {
-            let left = count(objects_left(deletion), "object");
-            format!(" {}, {}, {left} left", spelled(deletion.state), deletion::step(deletion))
+            parts.extend([
+                spelled(deletion.state),
+                format!("{} left", count(objects_left(deletion), "object")),
+            ]);
         }
-        (None, Some(change)) => match machines_done(update) {
-            // In a wait for a condition, the message is about that.
-            Some((done, total)) if update.condition.is_some() => {
-                format!(" {}, {done} of {} done", spelled(change.state), count(total as usize, "Machine"))
+        (None, Some(change)) => {
+            parts.push(spelled(change.state));
+            parts.extend(change.operations.first().map(|operation| in_words(operation.r#type)));
+            parts.extend(
+                change.done.zip(change.total).map(|(done, total)| format!("{done}/{total} Machines")),
+            );
+        }
+        (None, None) => parts.push("waiting".into()),
+    }
+    parts.join(", ")
+}
+
+/// The worst of what holds the wait, on one line. Names give way if it is longer than `room`; the result has them all.
+pub fn wait_reason(update: &WaitUpdate, room: usize) -> String {
+    let of_deletion = update.deleting.as_ref().map(|it| (&it.message, &it.message_parts));
+    let of_change = update.reconciling.as_ref().map(|it| (&it.message, &it.message_parts));
+    let parts = of_deletion.or(of_change).filter(|(message, _)| **message == update.message);
+    if let Some((_, parts)) = parts
+        && let [worst, others @ ..] = &parts.reasons[..]
+    {
+        let more = others.iter().map(|it| it.count).sum::<usize>() + parts.omitted;
+        let more = if more > 0 { format!(" (+{more} more)") } else { String::new() };
+        let text = one_line(&worst.text) + &more;
+        let kind = worst.subject.split(' ').next().unwrap_or_default();
+        return match worst.count {
+            _ if worst.subject.len() + ": ".len() + text.len() <= room => {
+                format!("{}: {text}", worst.subject)
             }
-            _ => format!(" {}", spelled(change.state)),
-        },
-        (None, None) => String::new(),
-    };
-    let stale = update.stale_since.map_or(String::new(), |since| format!(" (STALE since {since:.0})"));
-    format!("{}{state}{stale}", update.object.qualified())
-}
-
-/// How many Machines are done, and how many the change wants.
-pub fn machines_done(update: &WaitUpdate) -> Option<(u32, u32)> {
-    update.reconciling.as_ref().and_then(|change| change.done.zip(change.total))
-}
-
-/// Names the leftovers too, since nothing may be deleting them.
-pub fn wait_message(update: &WaitUpdate) -> String {
+            1 => format!("{kind}: {text}"),
+            many => format!("{many} {kind}: {text}"),
+        };
+    }
+    // Nothing may be deleting the leftovers, so somebody has to learn their names.
     let names: Vec<_> = update.leftovers.iter().map(|leftover| leftover.object.to_string()).collect();
     if names.is_empty() {
-        return update.message.clone();
+        one_line(&update.message)
+    } else {
+        named("Leftover", names.iter().map(String::as_str))
     }
-    format!("{}\n* {}", update.message, named("Leftover", names.iter().map(String::as_str)))
 }
 
 impl Printer {

@@ -1,32 +1,37 @@
-//! Shows a wait on standard error: a live display on a terminal, and one line per change elsewhere.
+//! Shows a wait on standard error: one live line on a terminal, and one line per change elsewhere.
 
 use std::time::Duration;
 
+use console::Term;
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::Timestamp;
 
 use crate::{
     cli::{render, terminal},
-    domain::answer::{WaitUpdate, one_line},
+    domain::answer::{WaitUpdate, one_line, shorten},
 };
 
-const LINES_SHOWN: usize = 10;
-const WITHOUT_BAR: &str = "{spinner:.cyan} {elapsed_precise} {prefix:.bold}\n{msg}";
-
-fn with_bar(unit: &str) -> String {
-    WITHOUT_BAR.replace("{msg}", &format!("  {{bar:30.cyan/dim}} {{pos}} of {{len}} {unit}\n{{msg}}"))
-}
+/// The length of a line in a log. A very long name makes it longer, so that the reason keeps `SHORTEST_REASON`.
+const LOG_WIDTH: usize = 160;
+const SHORTEST_REASON: usize = 40;
+/// The library cuts the message at the terminal's edge.
+const TEMPLATE: &str = "{spinner:.cyan} {elapsed:>3} {wide_msg}";
+const SPINNER_AND_TIME: &str = "- 10m ";
 
 pub struct Progress {
+    /// What is waited for, since a log may have the lines of several waits.
+    name: String,
     /// Hidden unless standard error is a terminal.
-    bar: ProgressBar,
+    spinner: ProgressBar,
     last_line: Option<String>,
     interrupted_since: Option<Timestamp>,
 }
 
 impl Progress {
-    pub fn start() -> Self {
-        Self { bar: ProgressBar::no_length(), last_line: None, interrupted_since: None }
+    pub fn start(name: String) -> Self {
+        let style = ProgressStyle::with_template(TEMPLATE).expect("the template is valid");
+        let spinner = ProgressBar::no_length().with_style(style);
+        Self { name, spinner, last_line: None, interrupted_since: None }
     }
 
     pub fn has_begun(&self) -> bool {
@@ -40,46 +45,44 @@ impl Progress {
 
     pub fn show(&mut self, update: &WaitUpdate) {
         self.interrupted_since = None;
-        let template = match (&update.deleting, render::machines_done(update)) {
-            (Some(deletion), _) => {
-                let left = render::objects_left(deletion) as u64;
-                let most = self.bar.length().unwrap_or_default().max(left);
-                self.bar.set_length(most);
-                self.bar.set_position(most - left);
-                with_bar("objects gone")
-            }
-            (None, Some((done, total))) => {
-                self.bar.set_length(total.into());
-                self.bar.set_position(done.into());
-                with_bar("Machines")
-            }
-            (None, None) => WITHOUT_BAR.into(),
-        };
-        self.display(&template, &render::wait_heading(update), &render::wait_message(update));
+        self.display(&render::wait_state(update), |room| render::wait_reason(update, room));
     }
 
     pub fn interrupted(&mut self, error: &anyhow::Error) {
         self.interrupted_since.get_or_insert_with(Timestamp::now);
-        self.display(WITHOUT_BAR, "retrying", &format!("{error:#}"));
+        self.display("retrying", |_| one_line(&format!("{error:#}")));
     }
 
-    fn display(&mut self, template: &str, heading: &str, message: &str) {
-        let line = format!("{heading}: {}", one_line(message));
-        if !self.bar.is_hidden() {
-            let lines = message.lines().take(LINES_SHOWN).map(|line| format!("  {}", terminal::clean(line)));
-            self.bar.set_style(ProgressStyle::with_template(template).expect("the templates are valid"));
-            self.bar.set_prefix(terminal::clean(heading));
-            self.bar.set_message(lines.collect::<Vec<_>>().join("\n"));
-            self.bar.enable_steady_tick(Duration::from_millis(120));
-        } else if self.last_line.as_ref() != Some(&line) {
-            terminal::tell(&format!("{:.0} {line}", Timestamp::now()));
+    /// `reason` is told how much room it has.
+    fn display(&mut self, state: &str, reason: impl Fn(usize) -> String) {
+        if self.spinner.is_hidden() {
+            let start = format!("{} {} ", Timestamp::now().strftime("%H:%M:%SZ"), self.name);
+            let line = fitted(state, reason, LOG_WIDTH.saturating_sub(start.len()));
+            if self.last_line.as_ref() != Some(&line) {
+                terminal::tell(&(start + &line));
+            }
+            self.last_line = Some(line);
+        } else {
+            let (_, columns) = Term::stderr().size();
+            let line = fitted(state, reason, usize::from(columns).saturating_sub(SPINNER_AND_TIME.len()));
+            self.spinner.set_message(terminal::clean(&line));
+            self.spinner.enable_steady_tick(Duration::from_millis(120));
+            self.last_line = Some(line);
         }
-        self.last_line = Some(line);
     }
+}
+
+/// Cuts the middle out of a reason that does not fit.
+fn fitted(state: &str, reason: impl Fn(usize) -> String, width: usize) -> String {
+    let room = width.saturating_sub(format!("{state}: ").len());
+    let reason = reason(room);
+    let limit =
+        if reason.len() <= room { room } else { room.saturating_sub(" ... ".len()).max(SHORTEST_REASON) };
+    format!("{state}: {}", shorten(&reason, limit))
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.bar.finish_and_clear();
+        self.spinner.finish_and_clear();
     }
 }

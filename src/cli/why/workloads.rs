@@ -49,7 +49,12 @@ pub async fn inspect(backend: &Backend, blockers: impl IntoIterator<Item = &Bloc
 }
 
 async fn first_finding(backend: &Backend, object: &ObjectRef) -> Option<Workload> {
-    let name = ObjectName { kind: object.kind.to_string(), name: object.name.to_string() };
+    let name = ObjectName {
+        namespace: None,
+        is_guess: false,
+        kind: object.kind.to_string(),
+        name: object.name.to_string(),
+    };
     let path = format!("{}/workload", name.path(object.namespace.as_deref()?));
     loop {
         match backend.get::<Workload>(&path, &()).await.ok()?.value {

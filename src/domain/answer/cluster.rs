@@ -8,10 +8,20 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    blocker::Blocker, cluster_status::ClusterStatus, condition::Condition, deletion::Deletion,
-    health::Health, reconciliation::Reconciliation, risk::Risk,
+    blocker::Blocker,
+    cluster_status::ClusterStatus,
+    condition::Condition,
+    deletion::Deletion,
+    health::Health,
+    inventory::{ClusterProviders, Replicas, WorkerGroup},
+    label::Label,
+    reconciliation::Reconciliation,
+    risk::Risk,
 };
-use crate::domain::store::ClusterTree;
+use crate::domain::{
+    object::{Selector, Text},
+    store::ClusterTree,
+};
 
 /// A Cluster API Cluster.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, SimpleObject, ToSchema)]
@@ -27,6 +37,25 @@ pub struct Cluster {
     pub uid: ID,
     /// When it was created. Null if a file does not say.
     pub created_at: Option<Timestamp>,
+    /// Its labels, by key.
+    pub labels: Vec<Label>,
+    /// Its status.phase, such as Provisioned. Null until Cluster API has written one.
+    #[schema(value_type = Option<String>)]
+    pub phase: Option<Text>,
+    /// The Kubernetes version that its topology asks for, or else its control plane's spec. Null if neither names one.
+    #[schema(value_type = Option<String>)]
+    pub wanted_version: Option<Text>,
+    /// The oldest version that its control plane runs. Workers have their own, in workerGroups. Null if it is not reported.
+    #[schema(value_type = Option<String>)]
+    pub actual_version: Option<Text>,
+    /// The providers that it uses.
+    pub providers: ClusterProviders,
+    /// The replicas of its control plane. A managed one, such as EKS, reports none.
+    pub control_plane_replicas: Replicas,
+    /// The sum over its worker groups, and the worker Machines outside any. A count is null if it is for one of them.
+    pub worker_replicas: Replicas,
+    /// Its MachineDeployments, pools and MachineSets without a MachineDeployment. Null if we cannot list one of those kinds.
+    pub worker_groups: Option<Vec<WorkerGroup>>,
     /// It is paused by spec.paused or by annotation, whatever its Paused condition says.
     pub paused: bool,
     /// The one word for a row in a list.
@@ -71,6 +100,15 @@ impl Cluster {
         let deletions = self.deleting.iter().chain(&self.member_deletions);
         let of_change = self.reconciling.iter().flat_map(|change| change.blockers.iter());
         of_change.chain(deletions.flat_map(|deletion| deletion.blockers.iter()))
+    }
+
+    pub fn matches(&self, selector: &Selector) -> bool {
+        selector.matches_by(|key| self.labels.iter().find(|label| label.key == key).map(|label| &label.value))
+    }
+
+    /// Whether the two are equal apart from their members.
+    pub fn has_same_fields(&self, other: &Self) -> bool {
+        *self == Self { tree: self.tree.clone(), ..other.clone() }
     }
 }
 

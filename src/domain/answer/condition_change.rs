@@ -18,9 +18,9 @@ pub struct ConditionChange {
     pub cluster: String,
     /// The condition's type.
     pub r#type: String,
-    /// Null for a new condition, and in the initial state.
+    /// Null for a new condition, in the initial state, and when its Cluster begins to match the labelSelector.
     pub previous: Option<Condition>,
-    /// Null when the condition or its object is gone.
+    /// Null when the condition or its object is gone, and when its Cluster stops matching the labelSelector.
     pub current: Option<Condition>,
     /// True if this is the state at the start of the stream, and not a change.
     pub initial: bool,

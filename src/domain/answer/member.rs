@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    blocker::Blocker, condition::Condition, deletion::Deletion, drain::Drain, reconciliation::Gate,
-    volumes::Volumes,
+    blocker::Blocker, condition::Condition, deletion::Deletion, drain::Drain, label::Label,
+    reconciliation::Gate, volumes::Volumes,
 };
 use crate::domain::{object::ObjectRef, store::Role};
 
@@ -39,6 +39,8 @@ pub struct Member {
     pub depth: usize,
     /// When it was created. Null if a file does not say.
     pub created_at: Option<Timestamp>,
+    /// Its labels, by key.
+    pub labels: Vec<Label>,
     /// Its deletionTimestamp. Null unless it is being deleted.
     pub deleting_since: Option<Timestamp>,
     /// What has to be removed before it can go.
@@ -49,6 +51,16 @@ pub struct Member {
     pub phase: Option<String>,
     /// A Machine's Node. Null for other kinds, and until it has one.
     pub node_name: Option<String>,
+    /// A Machine's spec.providerID, by which its cloud knows the server. Null for other kinds, and until it has one.
+    #[serde(rename = "providerID")]
+    #[graphql(name = "providerID")]
+    pub provider_id: Option<String>,
+    /// A Machine's failure domain, such as an availability zone. Null for other kinds, and if it has none.
+    pub failure_domain: Option<String>,
+    /// The Kubernetes version in the spec of a Machine, a control plane or a worker group. Null for other kinds, and if it names none.
+    pub version: Option<String>,
+    /// The version that a Machine's Node reports. Null for other kinds, and until it has reported one.
+    pub kubelet_version: Option<String>,
     /// Its conditions in one list, whichever format they were written in.
     pub conditions: Vec<Condition>,
     /// Its conditions in the v1beta1 format, as written.

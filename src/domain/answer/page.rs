@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use async_graphql::{OutputType, SimpleObject};
+use async_graphql::{Enum, OutputType, SimpleObject};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{cluster::Cluster, deletion::Deletion, leftovers::Leftovers};
 
-/// One page of a list, in the order of namespace and name.
+/// One page of a list.
 #[derive(Clone, Debug, Serialize, Deserialize, SimpleObject, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[graphql(concrete(name = "ClusterConnection", params(Cluster)))]
@@ -27,6 +27,17 @@ pub struct Page<T: OutputType> {
     pub gaps: Vec<String>,
     /// How to get the next page.
     pub page_info: PageInfo,
+}
+
+/// The order of a list.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Enum, ToSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Order {
+    /// By namespace, then by name.
+    #[default]
+    Name,
+    /// The worst first, then by namespace and name. An entry whose status changes between two pages can be missed or come twice; no other can.
+    Status,
 }
 
 /// Where a page ends.

@@ -22,7 +22,7 @@ pub struct Summary {
     pub reconciliations: StateCounts,
     /// The deletions under way, of Clusters and of members.
     pub deletions: StateCounts,
-    /// The Namespaces and installers' objects that are being deleted: the 100 oldest, oldest first.
+    /// The Namespaces and installers' objects that are being deleted: the 100 oldest, oldest first. Empty with a labelSelector.
     pub other_deletions: Vec<OtherDeletion>,
     /// How many Clusters are gone and have left objects behind.
     pub leftovers: usize,

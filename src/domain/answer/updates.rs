@@ -26,9 +26,9 @@ pub struct ClustersUpdate {
     pub initial: bool,
     /// True if this update was too large for one message, and continues in the next.
     pub more: bool,
-    /// Clusters that are new, or in whose tree something changed.
+    /// Clusters that are new to the list, or have changed. In GraphQL, only a change in what you select counts.
     pub changed: Vec<Arc<Cluster>>,
-    /// Clusters that have left the list.
+    /// Clusters that are gone, or no longer match the labelSelector.
     pub removed: Vec<ObjectRef>,
     /// The counts now, and whether the data is current.
     pub summary: Summary,
@@ -42,9 +42,9 @@ pub struct DeletionsUpdate {
     pub initial: bool,
     /// True if this update was too large for one message, and continues in the next.
     pub more: bool,
-    /// Deletions that are new or have changed.
+    /// Deletions that are new to the list, or have changed. In GraphQL, only a change in what you select counts.
     pub changed: Vec<Arc<Deletion>>,
-    /// The targets of deletions that have ended, or become part of a larger one.
+    /// The targets of deletions that have ended, have become part of a larger one, or no longer match the labelSelector.
     pub removed: Vec<ObjectRef>,
     /// When this data stopped updating. Null if it is current.
     pub stale_since: Option<Timestamp>,

@@ -7,12 +7,13 @@ use super::{
     conditions::{Conditions, initialized},
     context::DiagnosisContext,
     health::{Changing, health, health_while_deleting},
+    inventory::Inventory,
     reconciliation::reconciliation,
 };
 use crate::domain::{
     answer::{
-        Cluster, ClusterStatus, ControlPlane, Deletion, DeletionState, Health, Reconciliation, Topology,
-        Verdict,
+        Cluster, ClusterStatus, ControlPlane, Deletion, DeletionState, Health, Label, Reconciliation,
+        Topology, Verdict,
     },
     diagnosis::{deletion::risks::deletion_risks, reconciliation::cluster_progress::ClusterProgress},
     object::{ConditionStatus, LinkRole, facts},
@@ -34,11 +35,21 @@ impl Cluster {
             Some(deletion) => (health_while_deleting(deletion), Some(false), None),
             None => while_staying(context, at, deletions),
         };
+        let inventory = Inventory { context, cluster: at };
+        let worker_groups = inventory.worker_groups();
         Some(Self {
             name: object.id.name.to_string(),
             namespace: tree.id.namespace.to_string(),
             uid: (*object.uid).into(),
             created_at: object.created_at(),
+            labels: Label::all(object),
+            phase: object.fact(facts::PHASE).cloned(),
+            wanted_version: inventory.wanted_version(),
+            actual_version: inventory.actual_version(),
+            providers: inventory.providers(),
+            control_plane_replicas: inventory.control_plane_replicas(),
+            worker_replicas: inventory.worker_replicas(worker_groups.as_deref()),
+            worker_groups,
             paused: entry.situation.paused,
             status: status(deleting, reconciling.as_ref(), member_deletions, &health),
             ready,

@@ -6,8 +6,8 @@ use foldhash::HashSet;
 
 use super::{conditions::Conditions, node_phase::node_phase};
 use crate::domain::{
-    answer::{Blocker, Drain, Member, Phase, Volumes},
-    object::facts,
+    answer::{Blocker, Drain, Label, Member, Phase, Volumes},
+    object::{Selector, facts},
     store::{ClusterTree, Position, Role},
 };
 
@@ -16,6 +16,8 @@ pub fn describe_member(tree: &ClusterTree, at: Position) -> Member {
     let object = &*entry.object;
     let text = |fact| object.fact(fact).map(|text| text.to_string());
     let phase = (entry.role == Role::Machine).then(|| node_phase(tree, at)).flatten();
+    let has_version =
+        matches!(entry.role, Role::Machine | Role::ControlPlane) || entry.role.is_worker_group();
     Member {
         kind: object.id.kind.to_string(),
         name: object.id.name.to_string(),
@@ -27,11 +29,16 @@ pub fn describe_member(tree: &ClusterTree, at: Position) -> Member {
         parent: entry.parent.map(|parent| tree[parent].object.id.clone()),
         depth: tree.ancestors(at).count(),
         created_at: object.created_at(),
+        labels: Label::all(object),
         deleting_since: object.deleted,
         finalizers: object.finalizers.iter().map(|finalizer| finalizer.name.to_string()).collect(),
         paused: entry.situation.paused,
         phase: text(facts::PHASE),
         node_name: text(facts::NODE),
+        provider_id: text(facts::PROVIDER_ID),
+        failure_domain: text(facts::FAILURE_DOMAIN),
+        version: if has_version { text(facts::WANTED_VERSION) } else { None },
+        kubelet_version: text(facts::KUBELET_VERSION),
         conditions: Conditions::of(entry).unified(),
         legacy_conditions: Conditions::of(entry).legacy(),
         drain: (phase == Some(Phase::Drain)).then(|| Drain::of(object)),
@@ -40,9 +47,11 @@ pub fn describe_member(tree: &ClusterTree, at: Position) -> Member {
     }
 }
 
-/// The members with this role, or all of them, each after its parent.
-pub fn members(tree: &ClusterTree, role: Option<Role>) -> impl Iterator<Item = Member> {
-    let chosen = move |&at: &Position| role.is_none_or(|role| tree[at].role == role);
+/// The members with this role, or with any, whose own labels match. Each comes after its parent.
+pub fn members(tree: &ClusterTree, role: Option<Role>, selector: &Selector) -> impl Iterator<Item = Member> {
+    let chosen = move |&at: &Position| {
+        role.is_none_or(|role| tree[at].role == role) && selector.matches(&tree[at].object.labels)
+    };
     tree.positions().filter(chosen).map(|at| describe_member(tree, at))
 }
 

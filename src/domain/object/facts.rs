@@ -36,6 +36,8 @@ pub const EXTERNALLY_MANAGED: Fact = &["status.externalManagedControlPlane"];
 
 pub const PROVIDER_ID: Fact = &["spec.providerID"];
 pub const PHASE_CHANGED: Fact = &["status.lastUpdated"];
+pub const KUBELET_VERSION: Fact = &["status.nodeInfo.kubeletVersion"];
+pub const FAILURE_DOMAIN: Fact = &["status.failureDomain", "spec.failureDomain"];
 pub const NODE: Fact = &["status.nodeRef.name"];
 pub const DRAIN_START: Fact = &["status.deletion.nodeDrainStartTime"];
 pub const VOLUME_WAIT_START: Fact = &["status.deletion.waitForNodeVolumeDetachStartTime"];
@@ -59,12 +61,24 @@ pub const POOL_SERVERS: Fact = &["spec.providerIDList"];
 pub const ROLLOUT_STRATEGY: Fact = &["spec.rollout.strategy.type", "spec.strategy.type"];
 pub const AVAILABLE_REPLICAS: Fact = &["status.availableReplicas"];
 
+/// The counts in their v1beta2 meaning where a v1beta1 object has both, since the older ones freeze in a deletion.
+/// Keeping these keeps the three above too.
+pub const NEWEST_READY_REPLICAS: Fact = &["status.v1beta2.readyReplicas", "status.readyReplicas"];
+pub const NEWEST_AVAILABLE_REPLICAS: Fact = &["status.v1beta2.availableReplicas", "status.availableReplicas"];
+pub const NEWEST_UP_TO_DATE_REPLICAS: Fact =
+    &["status.v1beta2.upToDateReplicas", "status.upToDateReplicas", "status.updatedReplicas"];
+/// What a Cluster says of its control plane, which under the v1beta1 contract does not have this count itself.
+pub const CONTROL_PLANE_AVAILABLE_REPLICAS: Fact =
+    &["status.controlPlane.availableReplicas", "status.v1beta2.controlPlane.availableReplicas"];
+
 pub const CLAIMED_ADDRESS: Fact = &["status.addressRef.name"];
 
 pub const PROVIDER_NAME: Fact = &["spec.name"];
 pub const PROVIDER_TYPE: Fact = &["spec.type"];
 pub const WANTED_VERSION: Fact = &["spec.version", "spec.template.spec.version"];
 pub const RUNNING_VERSION: Fact = &["status.version"];
+/// Of this list, only the first version is kept, which is the oldest.
+pub const OLDEST_VERSION: Fact = &["status.versions"];
 pub const INSTALLED_VERSION: Fact = &["status.installedVersion", "version"];
 
 pub const EVENT_TYPE: Fact = &["type"];
@@ -91,6 +105,7 @@ pub fn kept_for(class: Class) -> &'static [Fact] {
             TOPOLOGY_NAMESPACE,
             TOPOLOGY_VERSION,
             TOPOLOGY_CONTROL_PLANE_REPLICAS,
+            CONTROL_PLANE_AVAILABLE_REPLICAS,
             INFRASTRUCTURE_DONE,
             SPEC_WRITTEN,
         ],
@@ -103,6 +118,8 @@ pub fn kept_for(class: Class) -> &'static [Fact] {
             INFRASTRUCTURE_DONE,
             PROVIDER_ID,
             PHASE_CHANGED,
+            KUBELET_VERSION,
+            FAILURE_DOMAIN,
             NODE,
             DRAIN_START,
             VOLUME_WAIT_START,
@@ -120,8 +137,9 @@ pub fn kept_for(class: Class) -> &'static [Fact] {
             WANTED_VERSION,
             WANTED_REPLICAS,
             REPLICAS,
-            READY_REPLICAS,
-            UP_TO_DATE_REPLICAS,
+            NEWEST_READY_REPLICAS,
+            NEWEST_AVAILABLE_REPLICAS,
+            NEWEST_UP_TO_DATE_REPLICAS,
             ROLLOUT_STRATEGY,
         ],
         Class::MachinePool => &[
@@ -132,7 +150,10 @@ pub fn kept_for(class: Class) -> &'static [Fact] {
             WANTED_VERSION,
             WANTED_REPLICAS,
             REPLICAS,
-            READY_REPLICAS,
+            NEWEST_READY_REPLICAS,
+            NEWEST_AVAILABLE_REPLICAS,
+            NEWEST_UP_TO_DATE_REPLICAS,
+            OLDEST_VERSION,
             POOL_READY_NODES,
             POOL_SERVERS,
             NODE_DELETION_TIMEOUT,
@@ -148,10 +169,12 @@ pub fn kept_for(class: Class) -> &'static [Fact] {
             SPEC_WRITTEN,
             WANTED_VERSION,
             RUNNING_VERSION,
+            OLDEST_VERSION,
             WANTED_REPLICAS,
             REPLICAS,
-            READY_REPLICAS,
-            UP_TO_DATE_REPLICAS,
+            NEWEST_READY_REPLICAS,
+            NEWEST_AVAILABLE_REPLICAS,
+            NEWEST_UP_TO_DATE_REPLICAS,
         ],
         Class::MachineHealthCheck => &[CLUSTER_NAME],
         Class::LogEntry => {

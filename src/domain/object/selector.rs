@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::text::{Pairs, Text};
 
+/// The longest selector that a caller may write, in bytes.
+const LONGEST: usize = 4 << 10;
+
 /// An empty selector matches everything.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -31,10 +34,14 @@ enum Operator {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error(
-    "{0:?} is not a label requirement; write key, !key, key=value, key!=value, key in (a,b) or key notin (a,b)"
-)]
-pub struct InvalidSelector(String);
+pub enum InvalidSelector {
+    #[error(
+        "{0:?} is not a label requirement; write key, !key, key=value, key!=value, key in (a,b) or key notin (a,b)"
+    )]
+    Requirement(String),
+    #[error("it is longer than {LONGEST} bytes")]
+    TooLong,
+}
 
 impl Selector {
     pub fn is_empty(&self) -> bool {
@@ -42,14 +49,18 @@ impl Selector {
     }
 
     pub fn matches(&self, labels: &Pairs) -> bool {
-        self.match_labels.iter().all(|(key, value)| labels.get(key) == Some(value))
-            && self.match_expressions.iter().all(|requirement| requirement.matches(labels))
+        self.matches_by(|key| labels.get(key))
+    }
+
+    /// For labels that are not in one map. `label` gives a key's value.
+    pub fn matches_by<'a>(&self, label: impl Fn(&str) -> Option<&'a Text>) -> bool {
+        self.match_labels.iter().all(|(key, value)| label(key) == Some(value))
+            && self.match_expressions.iter().all(|requirement| requirement.allows(label(&requirement.key)))
     }
 }
 
 impl Requirement {
-    fn matches(&self, labels: &Pairs) -> bool {
-        let value = labels.get(&self.key);
+    fn allows(&self, value: Option<&Text>) -> bool {
         let listed = value.is_some_and(|value| self.values.contains(value));
         match self.operator {
             Operator::In => listed,
@@ -91,6 +102,9 @@ impl FromStr for Selector {
     type Err = InvalidSelector;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if text.len() > LONGEST {
+            return Err(InvalidSelector::TooLong);
+        }
         if text.trim().is_empty() {
             return Ok(Self::default());
         }
@@ -99,7 +113,9 @@ impl FromStr for Selector {
             in_list = c == '(' || in_list && c != ')';
             c == ',' && !in_list
         });
-        let parse = |part: &str| Requirement::parse(part.trim()).ok_or_else(|| InvalidSelector(part.into()));
+        let parse = |part: &str| {
+            Requirement::parse(part.trim()).ok_or_else(|| InvalidSelector::Requirement(part.into()))
+        };
         Ok(Self { match_expressions: parts.map(parse).collect::<Result<_, _>>()?, ..Self::default() })
     }
 }

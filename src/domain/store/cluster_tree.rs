@@ -10,7 +10,7 @@ use super::{
     situation::Situation,
     tree_id::TreeId,
 };
-use crate::domain::object::{Class, LinkRole, Object, ObjectRef};
+use crate::domain::object::{Class, LinkRole, Object, ObjectRef, Selector};
 
 /// The place of an entry in its [`ClusterTree`]. A parent's is less than its children's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -104,6 +104,14 @@ impl ClusterTree {
 
     pub fn cluster(&self) -> Option<&Arc<Object>> {
         self.cluster_position().map(|at| &self[at].object)
+    }
+
+    /// Whether the Cluster's labels match. Once it is gone, each label is taken from the first member that has it.
+    pub fn matches(&self, selector: &Selector) -> bool {
+        match self.cluster() {
+            Some(cluster) => selector.matches(&cluster.labels),
+            None => selector.matches_by(|key| self.entries.iter().find_map(|it| it.object.labels.get(key))),
+        }
     }
 
     /// The position of what the Cluster refers to.

@@ -176,14 +176,14 @@ async fn waits_that_start_just_after_the_patch_end_only_with_the_upgrade() {
     let (during, end) = rows[1..].split_at(rows[1..].iter().rposition(is_machine_going).unwrap());
     server.replay_paced(during, 20.0).await;
     for command in &mut commands {
-        until_it_says(command, "5 of 5 Machines").await;
+        until_it_says(command, "5/5 Machines").await;
     }
     assert!(!long_poll.is_finished());
     server.replay(end).await;
 
     for output in join_all(commands.iter_mut().map(Process::finish)).await {
         assert_mentions(output.success(), &["Done: "]);
-        assert_mentions(&output.stderr, &["Upgrading Cluster prod to v1.", "3 of 5 Machines done"]);
+        assert_mentions(&output.stderr, &["PROGRESSING, upgrade, 3/5 Machines: "]);
     }
     assert_eq!(long_poll.await.unwrap(), 200);
     let mut counts = BTreeSet::new();
@@ -380,7 +380,7 @@ async fn the_recipe_creates_upgrades_and_deletes_a_cluster() {
     let mut job = Process::spawn(command.env("CAPI_STATUS_STUCK_AFTER", PATIENT));
 
     // The test stands in for the controllers. The Cluster's status comes last, or it could undo the delete.
-    until_it_says(&mut job, "Upgrading Cluster prod").await;
+    until_it_says(&mut job, ", upgrade, ").await;
     let of_members: Vec<_> =
         rows.into_iter().filter(|row| row.object().is_some_and(|it| it["kind"] != "Cluster")).collect();
     server.replay(&of_members).await;

@@ -53,7 +53,7 @@ async fn every_recording_is_explained_down_to_each_blocker() {
             let (kind, name) = (&blocker.kind, &blocker.name);
             let in_tree = output.success().lines().find(|line| line.contains(&format!("{kind} {name}  [")));
             assert!(in_tree.is_some_and(|line| line.contains(&blocker.cause)), "{output:?}");
-            let section = format!("troubleshooting.md#{}", blocker.cause.to_lowercase());
+            let section = format!("capi-status manual {}", blocker.cause);
             assert_mentions(
                 &output.stdout,
                 &[&format!("] {kind} {name}: "), "Evidence", "Remedies", "kubectl", &section],

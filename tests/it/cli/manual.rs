@@ -2,9 +2,10 @@
 
 use std::{path::Path, process::Command};
 
+use capi_status::domain::answer::Cause;
 use serde_json::Value;
 
-use super::{Mode, assert_mentions, kubeconfig_in, load, members, until_it_says};
+use super::{Mode, assert_fails, assert_mentions, kubeconfig_in, load, members, until_it_says};
 use crate::support::{Process, run, tool};
 
 const CLI: &str = include_str!("../../../docs/cli.md");
@@ -176,4 +177,18 @@ async fn the_role_in_the_manual_is_enough_for_the_recipe() {
     let output = Process::spawn(command.args(["teardown.sh", "prod", "cli-role"])).finish().await;
     assert_eq!(output.code, Some(4), "{output:?}");
     assert_mentions(&output.stdout, &["FOREIGN_FINALIZER"]);
+}
+
+#[tokio::test]
+async fn the_binary_explains_every_cause_and_points_to_no_file() {
+    for cause in <Cause as async_graphql::resolver_utils::EnumType>::items() {
+        let output = run(&["manual", cause.name]).await;
+        assert!(output.success().starts_with(cause.name) && output.stdout.lines().count() > 3, "{output:?}");
+    }
+    let whole = run(&["manual"]).await;
+    assert!(!whole.success().contains(".md"), "{whole:?}");
+    for rest in whole.stdout.split("`capi-status manual ").skip(1) {
+        run(&["manual", rest.split('`').next().unwrap()]).await.success();
+    }
+    assert_fails(&run(&["manual", "nonsense"]).await, 2, &["no section", "foreign_finalizer"]);
 }

@@ -16,7 +16,7 @@ use tokio::{
 };
 
 use super::{Mode, assert_fails, assert_mentions, load, load_held_cluster, members, until_it_says};
-use crate::support::{ApiServer, Recording, Service, eventually, run};
+use crate::support::{ApiServer, Client, Recording, Service, eventually, run};
 
 const HELD: &str = "held by finalizer inventory.example.com/deregister";
 
@@ -64,11 +64,102 @@ async fn it_exits_1_when_a_forgotten_namespace_would_pass_for_gone() {
 }
 
 #[tokio::test]
+async fn with_must_exist_a_typo_is_an_error() {
+    let modes = Mode::both().await;
+    for mode in &modes {
+        for goal in ["deleted", "ready"] {
+            let output = mode.run(&format!("wait paused-cluster/prdo --must-exist --for {goal}")).await;
+            assert_fails(&output, 1, &["there is no Cluster paused-cluster/prdo"]);
+        }
+        assert_fails(
+            &mode.run("wait prod --must-exist").await,
+            1,
+            &["there is a Cluster prod in namespaces"],
+        );
+    }
+    let service = Client::new(modes[1].url(), None);
+    let reply = service.get("/api/v1/namespaces/paused-cluster/clusters/prdo/wait?mustExist=true").await;
+    assert_eq!((reply.status, &reply.json["code"]), (404, &json!("NOT_FOUND")));
+    let query = r#"subscription { wait(name: "paused-cluster/prdo", mustExist: true) { outcome } }"#;
+    assert_eq!(
+        service.graphql_sse(query).await.next_json().await["errors"][0]["extensions"]["code"],
+        "NOT_FOUND"
+    );
+
+    let (server, cluster) = load_held_cluster("cli-must-exist").await;
+    let mut waits = Vec::new();
+    for mode in &modes {
+        let mut wait = mode.command("wait cli-must-exist/prod --must-exist").spawn();
+        until_it_says(&mut wait, HELD).await;
+        waits.push(wait);
+    }
+    server.remove([&cluster]).await;
+    for mut wait in waits {
+        assert_mentions(wait.finish().await.success(), &["Done: Cluster prod is gone"]);
+    }
+    // A retry has the UID, so it knows that the Cluster was there.
+    let uid = cluster["metadata"]["uid"].as_str().unwrap();
+    service
+        .get(&format!("/api/v1/namespaces/cli-must-exist/clusters/prod/wait?mustExist=true&uid={uid}"))
+        .await
+        .success();
+}
+
+#[tokio::test]
+async fn a_word_before_a_slash_is_a_kind_or_else_a_namespace() {
+    let (_, copy) = load("paused-machine", "plainword").await;
+    let machine = copy.objects().iter().find(|it| it["kind"] == "DevMachine").unwrap()["metadata"]["name"]
+        .as_str()
+        .unwrap();
+    for mode in Mode::both().await {
+        mode.sees("plainword").await;
+        for name in
+            ["plainword/prod", "plainword/prod -n plainword", "plainword/prod -A", "cluster/plainword/prod"]
+        {
+            assert_mentions(
+                mode.run(&format!("why {name}")).await.success(),
+                &["Cluster plainword/prod: STUCK"],
+            );
+        }
+        for name in [format!("devmachine/plainword/{machine}"), format!("devmachine/{machine} -n plainword")]
+        {
+            assert_mentions(mode.run(&format!("why {name}")).await.success(), &["DevMachine", machine]);
+        }
+        assert_eq!(mode.run("wait plainword/prod --leftovers --timeout 0").await.code, Some(3));
+        assert_mentions(mode.run("snapshot plainword/prod").await.success(), &[machine]);
+        // A misspelt kind must not pass for a namespace whose Cluster is gone.
+        for command in ["why", "wait"] {
+            assert_fails(
+                &mode.run(&format!("{command} machnie/prod")).await,
+                1,
+                &["machnie is not a kind that we read"],
+            );
+        }
+        assert_fails(&mode.run("wait devmachine/a --for ready").await, 2, &["only to a Cluster"]);
+        assert_mentions(mode.run("wait default/nothing").await.success(), &["never seen"]);
+    }
+}
+
+#[tokio::test]
+async fn progress_is_one_short_line() {
+    let [direct, _] = Mode::both().await;
+    for name in ["several-blockers", "infra-cluster-error", "cluster-force-removed"] {
+        let mut wait = direct.command(&format!("wait {name}/prod --leftovers")).spawn();
+        until_it_says(&mut wait, "\n").await;
+        let is_short = |line: &str| line.len() <= 160 && line.contains(&format!("Z {name}/prod "));
+        assert!(wait.stderr().lines().all(is_short), "{}", wait.stderr());
+    }
+}
+
+#[tokio::test]
 async fn it_exits_2_on_wrong_usage_before_it_asks_anyone() {
     for (arguments, words) in [
-        (&["wait"][..], "[KIND/]NAME"),
-        (&["wait", ""], "write NAME or KIND/NAME"),
-        (&["wait", "machine/../prod"], "write NAME or KIND/NAME"),
+        (&["wait"][..], "[KIND/][NAMESPACE/]NAME"),
+        (&["wait", ""], "write NAME, NAMESPACE/NAME"),
+        (&["wait", "machine/../prod"], "write NAME, NAMESPACE/NAME"),
+        (&["wait", "team-a/"], "write NAME, NAMESPACE/NAME"),
+        (&["wait", "a/b/c/d"], "write NAME, NAMESPACE/NAME"),
+        (&["wait", "team-a/prod", "-n", "team-b"], "leave one out"),
         (&["wait", "prod", "-n", ""], "a name has letters"),
         (&["wait", "prod", "--for", "running"], "condition=TYPE"),
         (&["wait", "prod", "--timeout", "30"], "with its unit"),

@@ -121,9 +121,9 @@ async fn commands_read_them_by_themselves(stand: &Stand) {
 
     assert!(stand.run("snapshot --with-logs").await.success().contains(POLICY_MESSAGE));
     let mut wait = Cli::new(["wait", "prod", "-n", NAMESPACE]).kubeconfig(stand.server.kubeconfig()).spawn();
-    eventually("the wait to name the policy", async || {
+    eventually("the wait to show the logged error", async || {
         wait.assert_running();
-        if wait.stderr().contains(POLICY_MESSAGE) { Ok(()) } else { Err(wait.stderr()) }
+        if wait.stderr().contains("[masked]") { Ok(()) } else { Err(wait.stderr()) }
     })
     .await;
     assert_no_leak(&wait.stderr());

@@ -26,7 +26,7 @@ pub fn unseen(id: &ObjectRef, gap: &Gap) -> Finding {
             ),
         ),
         GapReason::NotRead => ("NotRead", format!("Include {kind} in what capi-status reads.")),
-        _ => ("Unreadable", "Wait for the next attempt; the coverage query shows each kind's state.".into()),
+        _ => ("Unreadable", format!("Wait: capi-status keeps trying to read {kind}.")),
     };
     Finding {
         stuck_after: Delay::Never,
@@ -67,7 +67,9 @@ pub fn overdue_unseen(subject: Subject) -> Option<Finding> {
                 &subject.object.id,
                 &["-o", "yaml"],
             )),
-            Remedy::new("Restore what capi-status cannot read; the coverage query shows each kind's state."),
+            Remedy::new(
+                "Check that capi-status can reach the API server, and may still read the cluster's kinds.",
+            ),
         ],
         ..Finding::new(Cause::NotVisible, "Stale", message)
     })

@@ -71,6 +71,9 @@ impl ManifestReader<'_> {
         let read = |path: &str| {
             let value = match self.fields.at(self.root, path)? {
                 Value::Array(items) if facts::POOL_SERVERS.contains(&path) => items.len().to_string().into(),
+                Value::Array(items) if facts::OLDEST_VERSION.contains(&path) => {
+                    scalar(items.first()?.get("version")?)?
+                }
                 value => scalar(value)?,
             };
             (!value.is_empty()).then(|| (path.into(), value))
