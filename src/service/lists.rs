@@ -9,7 +9,7 @@ use crate::{
         answer::{Cluster, CommonCause, Deletion, KindCoverage, Leftovers, Page, Provider, Summary},
         object::Text,
     },
-    fleet::{ClustersRequest, Code, DeletionsRequest, LeftoversRequest, Result, Selection, Visible},
+    fleet::{ClustersRequest, DeletionsRequest, LeftoversRequest, Result, Selection, Visible},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize, IntoParams)]
