@@ -15,7 +15,6 @@ mod kind_users;
 mod lists;
 mod live_read;
 mod lookup;
-mod pacing;
 mod page;
 mod read_plan;
 mod requests;
@@ -57,8 +56,8 @@ pub use workloads::{FindingKey, finding_key};
 
 use crate::domain::store::Index;
 
-/// What readers share. Answers come from an immutable [`View`], so a reader never holds up the writer
-/// for longer than one cluster's diagnosis.
+/// What readers share. Answers come from an immutable [`View`] or a copy of the index, so that a reader does not
+/// hold up the writer.
 pub struct Fleet {
     view: ArcSwap<View>,
     index: RwLock<Index>,
@@ -96,7 +95,13 @@ impl Fleet {
         }
     }
 
-    fn index(&self) -> RwLockReadGuard<'_, Index> {
+    /// As it is now. It does not follow later changes.
+    fn index(&self) -> Index {
+        self.locked_index().clone()
+    }
+
+    /// The engine waits for as long as this is held.
+    fn locked_index(&self) -> RwLockReadGuard<'_, Index> {
         self.index.read().expect("the process ends if the writer panics")
     }
 }

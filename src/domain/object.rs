@@ -43,8 +43,8 @@ use self::{
 };
 
 /// What a diagnosis reads of an object. It has no resourceVersion, so a rewrite that changes
-/// nothing of interest gives an equal record.
-#[derive(Clone, Debug, PartialEq)]
+/// nothing of interest gives an equal record. With `Eq`, two `Arc`s of one record compare by address.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Object {
     pub id: ObjectRef,
     pub uid: Text,
@@ -92,7 +92,7 @@ pub enum FinalizerHolder {
     ThirdParty(Option<Text>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Owner {
     pub id: ObjectRef,
     pub uid: Text,
@@ -108,7 +108,7 @@ impl Owner {
 }
 
 /// A reference to another object, other than an ownerReference.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Link {
     pub role: LinkRole,
     pub target: ObjectRef,

@@ -9,6 +9,7 @@ mod lookup;
 mod membership;
 mod role;
 mod scope;
+mod sharded_map;
 mod situation;
 mod tree_id;
 

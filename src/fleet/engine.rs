@@ -1,38 +1,29 @@
 //! The one writer: applies changes to the index, diagnoses what they touch, and publishes.
 
+mod diagnosis;
+mod large_trees;
+mod reads;
+mod trees;
+
 use std::{
-    cell::LazyCell,
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeSet,
     sync::{Arc, RwLock},
 };
 
 use arc_swap::ArcSwap;
 use foldhash::{HashMap, HashSet};
+use imbl::OrdSet;
 use jiff::{SignedDuration, Timestamp};
 use tokio::sync::{mpsc, watch};
 
-use super::{
-    Change, Fleet, PlannedRead, Published, ReadPlan, Settings, View,
-    pacing::Pacing,
-    stuck_times::{StuckTimes, idle_too_long_at},
-    touched::Touched,
-};
+use self::{diagnosis::Diagnosis, large_trees::LargeTrees, trees::TreeState};
+use super::{Change, Fleet, ReadPlan, Settings, View, touched::Touched};
 use crate::domain::{
     answer::OtherDeletion,
-    diagnosis::{Absence, Clock, Report},
-    object::{CRD, DEPLOYMENT, Object, ObjectRef, keys},
-    providers::providers,
+    diagnosis::Absence,
+    object::{DEPLOYMENT, Object, ObjectRef},
     store::{Coverage, Gap, GapReason, Index, Scope, TreeId},
 };
-
-/// What the engine remembers of one tree between diagnoses.
-#[derive(Default)]
-struct TreeState {
-    /// When each absence will have held long enough.
-    absences: BTreeMap<Absence, Timestamp>,
-    wants: BTreeSet<Scope>,
-    due: Option<Timestamp>,
-}
 
 pub struct Engine {
     fleet: Arc<Fleet>,
@@ -41,8 +32,8 @@ pub struct Engine {
     touched: Touched,
     tree_states: HashMap<TreeId, TreeState>,
     timers: BTreeSet<(Timestamp, TreeId)>,
-    pacing: Pacing,
-    confirmed: HashSet<Absence>,
+    large_trees: LargeTrees,
+    confirmed: OrdSet<Absence>,
     plan: ReadPlan,
     plan_tx: watch::Sender<ReadPlan>,
     plan_outdated: bool,
@@ -78,8 +69,8 @@ impl Engine {
             touched: Touched::default(),
             tree_states: HashMap::default(),
             timers: BTreeSet::new(),
-            pacing: Pacing::default(),
-            confirmed: HashSet::default(),
+            large_trees: LargeTrees::default(),
+            confirmed: OrdSet::new(),
             plan: ReadPlan::default(),
             plan_tx: watch::Sender::default(),
             plan_outdated: true,
@@ -98,26 +89,43 @@ impl Engine {
     /// Works until every sender is gone. Changes that queue up meanwhile are taken together, so the
     /// engine cannot fall behind by more than one diagnosis.
     pub async fn run(mut self, mut changes_rx: mpsc::Receiver<Change>) {
-        let mut changes = Vec::new();
+        let (mut changes, mut finished) = (Vec::new(), None);
         loop {
-            self.step(changes.drain(..), self.fleet.now());
+            self.step_with(finished.take(), changes.drain(..), self.fleet.now());
+            self.start_large_diagnosis();
             let pause = self
                 .timers
                 .first()
                 .map_or(SignedDuration::MAX, |(due, _)| due.duration_since(self.fleet.now()));
             let pause =
                 pause.clamp(SignedDuration::from_millis(1), SignedDuration::from_mins(1)).unsigned_abs();
-            if tokio::time::timeout(pause, changes_rx.recv_many(&mut changes, 4096)).await == Ok(0) {
-                return;
+            tokio::select! {
+                count = changes_rx.recv_many(&mut changes, 4096) => if count == 0 {
+                    return;
+                },
+                diagnosis = self.large_trees.finished() => finished = Some(diagnosis),
+                () = tokio::time::sleep(pause) => {}
             }
         }
     }
 
     /// Applies the changes, and publishes the answers as they are at `now`.
     pub fn step(&mut self, changes: impl IntoIterator<Item = Change>, now: Timestamp) {
+        self.step_with(None, changes, now);
+    }
+
+    fn step_with(
+        &mut self,
+        finished: Option<Diagnosis>,
+        changes: impl IntoIterator<Item = Change>,
+        now: Timestamp,
+    ) {
         let fleet = self.fleet();
         let write = || fleet.index.write().expect("only this thread writes");
         let mut changed = Changed::default();
+        if let Some(diagnosis) = finished {
+            self.accept_large(diagnosis, &mut changed);
+        }
         for change in changes {
             self.apply(&mut write(), change, now, &mut changed);
         }
@@ -240,158 +248,6 @@ impl Engine {
         }
     }
 
-    fn set_gap(&mut self, index: &mut Index, scope: &Scope, gap: Gap, since: Timestamp) {
-        let known = index.coverages().get(scope);
-        let since = known.filter(|coverage| coverage.gap.is_some()).map_or(since, |coverage| coverage.since);
-        let listed = known.is_some_and(|coverage| coverage.listed);
-        self.set_coverage(index, scope, Coverage { listed, since, gap: Some(gap) });
-    }
-
-    fn set_coverage(&mut self, index: &mut Index, scope: &Scope, coverage: Coverage) {
-        let is_same = |known: &Coverage| known.listed == coverage.listed && known.gap == coverage.gap;
-        if !index.coverages().get(scope).is_some_and(is_same) {
-            index.set_coverage(scope, Some(coverage));
-            self.touched.scope(scope);
-        }
-    }
-
-    /// Tells the source what to read, and drops the objects of scopes that are no longer read.
-    fn update_plan(&mut self, index: &mut Index, now: Timestamp) {
-        let outdated = std::mem::take(&mut self.plan_outdated) || self.touched.catalog;
-        let Some(limits) = self.settings.limits.as_ref().filter(|_| outdated) else { return };
-        let wanted = limits.reads(
-            index,
-            &self.view.kind_users,
-            self.tree_states.values().flat_map(|state| &state.wants),
-        );
-        let mut reads = std::mem::take(&mut self.plan.reads);
-        for (scope, _) in reads.extract_if(.., |scope, _| !wanted.contains_key(scope)) {
-            index.set_coverage(&scope, None);
-            if index.coverage(&scope).is_none() {
-                self.replace_all(index, &scope, Vec::new());
-            } else if scope.kind == *DEPLOYMENT {
-                // The watch goes on only for those with a provider label.
-                let watched = index
-                    .of_kind(&DEPLOYMENT)
-                    .filter(|it| scope.contains(it) && it.labels.has(keys::PROVIDER));
-                let watched = watched.cloned().collect();
-                self.replace_all(index, &scope, watched);
-            }
-            self.touched.scope(&scope);
-        }
-        for (scope, resource) in wanted {
-            let gap = match reads.get(&scope) {
-                Some(read) if read.resource == resource => continue,
-                Some(_) => Gap::new(
-                    GapReason::Interrupted,
-                    "its stored version has changed, and it is being listed again",
-                ),
-                None => Gap::new(GapReason::Listing, "the first list has not finished"),
-            };
-            self.set_gap(index, &scope, gap, now);
-            self.reads_planned += 1;
-            reads.insert(scope, PlannedRead { resource, serial: self.reads_planned });
-        }
-        self.plan.reads = reads;
-    }
-
-    fn is_listing(&self, index: &Index) -> bool {
-        let has_no_kinds = self.settings.limits.is_some()
-            && index.coverage(&Scope::all(&CRD)).is_none_or(|coverage| !coverage.listed);
-        has_no_kinds || index.gaps().values().any(Coverage::is_pending)
-    }
-
-    fn diagnose(&mut self, index: &Index, now: Timestamp, changed: &mut Changed) {
-        let mut touched = std::mem::take(&mut self.touched);
-        if !touched.lookups.is_empty() {
-            for (id, state) in &self.tree_states {
-                if !state.wants.is_disjoint(&touched.lookups) {
-                    touched.tree(id.clone());
-                }
-            }
-        }
-        if touched.providers {
-            let providers = providers(index);
-            changed.providers |= providers != *self.view.providers;
-            self.view.providers = Arc::new(providers);
-        }
-        // Files have no later moment, and a new gap must show in every answer at once.
-        let may_rest = self.fleet.recorded_at().is_none() && self.view.ready && !changed.catalog;
-        for id in touched.into_trees(&self.view) {
-            if let Some(until) = self.pacing.resting_until(&id, now).filter(|_| may_rest) {
-                self.timers.insert((until, id));
-                continue;
-            }
-            let published = self.diagnose_tree(index, &id, now);
-            self.pacing.note_diagnosis(
-                &id,
-                published.as_ref().map_or(0, |it| it.report.tree.entries.len()),
-                now,
-            );
-            let before = self.view.report(&id).map(|shown| &shown.report);
-            let after = published.as_ref().map(|next| &next.report);
-            if before != after {
-                changed.deletions |= before.map_or(&[][..], |report| &report.deletions)
-                    != after.map_or(&[][..], |report| &report.deletions);
-                changed.blockers |= before.and_then(Report::reconciling).map(|change| &change.blockers)
-                    != after.and_then(Report::reconciling).map(|change| &change.blockers);
-                changed.trees.push(id.clone());
-            }
-            self.view.put(&id, published);
-        }
-    }
-
-    fn diagnose_tree(&mut self, index: &Index, id: &TreeId, now: Timestamp) -> Option<Published> {
-        let earlier = self.tree_states.remove(id).unwrap_or_default();
-        if let Some(due) = earlier.due {
-            self.timers.remove(&(due, id.clone()));
-        }
-        // A source with no read plan starts with one consistent set of objects, so its absences need no hold.
-        let is_consistent =
-            self.settings.hold.is_zero() || self.settings.limits.is_none() && !self.view.ready;
-        let believed_at = |absence: &Absence| match earlier.absences.get(absence) {
-            _ if is_consistent || self.confirmed.contains(absence) => Timestamp::MIN,
-            Some(&time) => time,
-            None => now + self.settings.hold,
-        };
-        let clock = Clock {
-            now,
-            stuck_after: self.settings.stuck_after,
-            believes: &|absence| believed_at(absence) <= now,
-        };
-        let (report, follow_ups) = Report::new(index, id, clock).unzip();
-        let is_neighbour = self.settings.limits.as_ref().is_some_and(|limits| limits.is_neighbour(id));
-        let follow_ups = follow_ups.filter(|_| !is_neighbour).unwrap_or_default();
-
-        let absences: BTreeMap<_, _> =
-            follow_ups.absences.iter().map(|absence| (absence.clone(), believed_at(absence))).collect();
-        let believed =
-            absences.iter().filter(|(_, at)| **at <= now).map(|(absence, _)| absence.clone()).collect();
-        // While the view is stale its clock stands still, and times that have passed are not due.
-        let due = absences.values().copied().chain(follow_ups.next_change).filter(|&time| time > now).min();
-        self.timers.extend(due.map(|due| (due, id.clone())));
-        self.plan_outdated |= follow_ups.wants != earlier.wants && self.settings.limits.is_some();
-        if due.is_some() || !absences.is_empty() || !follow_ups.wants.is_empty() {
-            self.tree_states.insert(id.clone(), TreeState { absences, wants: follow_ups.wants, due });
-        }
-        let report = report?;
-        let stuck_times = self.stuck_times(&report, now);
-        Some(Published::new(report, believed, stuck_times))
-    }
-
-    fn stuck_times(&self, report: &Report, now: Timestamp) -> StuckTimes {
-        let previous = self.view.report(&report.tree.id);
-        let first_seen = LazyCell::new(|| match previous {
-            Some(_) if self.view.ready => now,
-            _ => idle_too_long_at(&report.tree, self.settings.stuck_after).min(now),
-        });
-        let of_change = report.reconciling().into_iter().flat_map(|change| change.blockers.iter());
-        let blockers = report.deletions.iter().flat_map(|deletion| deletion.blockers.iter()).chain(of_change);
-        StuckTimes::of(blockers, |blocker| {
-            previous.and_then(|previous| previous.stuck_times.get(blocker)).unwrap_or_else(|| *first_seen)
-        })
-    }
-
     /// The first answers wait until every absence has been confirmed, refuted or held.
     fn become_ready(&mut self, now: Timestamp) -> bool {
         if self.view.ready {
@@ -403,7 +259,7 @@ impl Engine {
         self.view.ready = open.is_empty();
         self.plan.absences = open;
         if self.view.ready {
-            self.confirmed = HashSet::default();
+            self.confirmed.clear();
         }
         self.view.ready
     }

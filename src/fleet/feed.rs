@@ -204,7 +204,7 @@ impl Fleet {
         let subscription = Arc::new(Subscription { filter, kinds, visible });
         let (batches_tx, mut batches_rx) = mpsc::channel(BACKLOG);
 
-        let index = self.index();
+        let index = self.locked_index();
         let candidates: Vec<_> =
             match subscription.filter.namespace.clone().zip(subscription.filter.cluster.clone()) {
                 Some((namespace, cluster)) => ClusterTree::gather(&index, &TreeId::new(namespace, cluster))

@@ -26,8 +26,6 @@ use crate::domain::{
 
 /// Raise it for a change that an older reader would misread, and keep reading the earlier ones.
 pub const SNAPSHOT_FORMAT: u32 = 1;
-/// How many objects are followed under one hold of the index's lock, which keeps the engine waiting.
-const OBJECTS_PER_LOCK: usize = 500;
 
 /// What a snapshot has beyond its objects, under the List's key `capiStatus`.
 #[derive(Debug, Serialize, Deserialize)]
@@ -75,20 +73,17 @@ impl Fleet {
         let (view, taken_at) = (self.view(), self.now());
         let reports = chosen_reports(&view, request)?;
         let index = self.index();
-        let catalog = index.catalog().clone();
-        let mut coverage: Coverages = catalog.coverages().clone().into_iter().collect();
+        let mut coverage: Coverages = index.coverages().clone().into_iter().collect();
         let mut roots = match audience {
             Audience::Operator => shared_objects(&index, request.namespace.as_ref()),
             Audience::Tenant => tenant::shared_objects(&index, &reports, &mut coverage),
         };
         let namespaces = reports.iter().map(|report| NAMESPACE.named(None, report.tree.id.namespace.clone()));
         roots.extend(namespaces.filter_map(|id| index.get(&id).cloned()));
-        drop(index);
         roots
             .extend(reports.iter().flat_map(|report| &report.tree.entries).map(|entry| entry.object.clone()));
 
-        let mut objects = self.with_dependencies(roots, request, audience);
-        let index = self.index();
+        let mut objects = with_dependencies(&index, roots, request, audience);
         if let Some(namespace) = &request.namespace {
             let named: BTreeSet<_> = objects
                 .iter()
@@ -103,7 +98,7 @@ impl Fleet {
             };
             if audience == Audience::Tenant {
                 tenant::cover(
-                    &catalog,
+                    &index,
                     named.iter().filter(|scope| scope.kind == *SECRET).cloned(),
                     &mut coverage,
                 );
@@ -114,9 +109,6 @@ impl Fleet {
                 .map(|(scope, coverage)| (narrowed(scope, namespace, request.cluster.as_ref()), coverage))
                 .collect();
         }
-        // A look-up that began or ended meanwhile says nothing of what was found.
-        coverage.retain(|scope, _| scope.name.is_none() || index.coverage(scope) == catalog.coverage(scope));
-        drop(index);
         if let Some(namespace) = &request.namespace {
             privacy::hide_foreign_secrets(namespace, &mut objects, &mut coverage);
         }
@@ -128,37 +120,33 @@ impl Fleet {
         };
         Ok(Snapshot { header, objects })
     }
+}
 
-    /// These objects with their owners, their Events and all that they refer to, in order.
-    fn with_dependencies(
-        &self,
-        mut pending: Vec<Arc<Object>>,
-        request: &SnapshotRequest,
-        audience: Audience,
-    ) -> Vec<Arc<Object>> {
-        let mut objects = BTreeMap::new();
-        while !pending.is_empty() {
-            let batch = pending.split_off(pending.len().saturating_sub(OBJECTS_PER_LOCK));
-            let index = self.index();
-            for mut object in batch {
-                if objects.contains_key(&object.id) {
-                    continue;
-                }
-                let is_foreign = audience == Audience::Tenant && object.id.namespace != request.namespace;
-                if is_foreign {
-                    privacy::redact(&mut object);
-                }
-                let owners = object.owners.iter().map(|owner| &owner.id).filter(|id| !id.is(&CLUSTER));
-                let events = index.events(&object).into_iter().filter(|_| !is_foreign);
-                let logs = index.log_entries(&object.id).filter(|_| request.with_logs);
-                let targets = targets(&index, &object, request.namespace.as_ref());
-                let ids = targets.iter().chain(owners).chain(events.chain(logs).map(|it| &it.id));
-                pending.extend(ids.filter_map(|id| index.get(id).cloned()));
-                objects.insert(object.id.clone(), object);
-            }
+/// These objects with their owners, their Events and all that they refer to, in order.
+fn with_dependencies(
+    index: &Index,
+    mut pending: Vec<Arc<Object>>,
+    request: &SnapshotRequest,
+    audience: Audience,
+) -> Vec<Arc<Object>> {
+    let mut objects = BTreeMap::new();
+    while let Some(mut object) = pending.pop() {
+        if objects.contains_key(&object.id) {
+            continue;
         }
-        objects.into_values().collect()
+        let is_foreign = audience == Audience::Tenant && object.id.namespace != request.namespace;
+        if is_foreign {
+            privacy::redact(&mut object);
+        }
+        let owners = object.owners.iter().map(|owner| &owner.id).filter(|id| !id.is(&CLUSTER));
+        let events = index.events(&object).into_iter().filter(|_| !is_foreign);
+        let logs = index.log_entries(&object.id).filter(|_| request.with_logs);
+        let targets = targets(index, &object, request.namespace.as_ref());
+        let ids = targets.iter().chain(owners).chain(events.chain(logs).map(|it| &it.id));
+        pending.extend(ids.filter_map(|id| index.get(id).cloned()));
+        objects.insert(object.id.clone(), object);
     }
+    objects.into_values().collect()
 }
 
 fn chosen_reports<'a>(view: &'a View, request: &SnapshotRequest) -> Result<Vec<&'a Report>> {

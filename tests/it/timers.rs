@@ -3,7 +3,11 @@
 use std::{sync::Arc, time::Duration};
 
 use capi_status::{
-    domain::{answer::WaitOutcome, object::decode::Decoder},
+    domain::{
+        answer::WaitOutcome,
+        object::{MACHINE, decode::Decoder},
+        store::{Gap, GapReason, Scope},
+    },
     fleet::{Change, Code, Engine, Fleet, Goal, OnLeftovers, Settings, TimeSource, Visible, WaitRequest},
     service::{NamespacedObject, ObjectRequest, Service},
 };
@@ -15,7 +19,11 @@ use tokio::{
     time::{Instant, sleep},
 };
 
-use crate::{load::blocked_machines, offline::*, support::Recording};
+use crate::{
+    load::blocked_machines,
+    offline::*,
+    support::{Recording, eventually_eq},
+};
 
 const MOMENT: Duration = Duration::from_millis(10);
 
@@ -218,4 +226,49 @@ async fn changes_to_a_large_cluster_are_taken_together_and_none_is_lost() {
     }
     sleep(Duration::from_millis(50)).await;
     assert_eq!((shown, before - machines()), (vec![1, 1, 1], 3));
+}
+
+#[test]
+fn a_slow_diagnosis_holds_up_no_other_cluster_and_hides_nothing_that_came_later() {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().max_blocking_threads(1).build();
+    runtime.unwrap().block_on(async {
+        let (large, small) =
+            (blocked_machines(400), Recording::named("pre-terminate-hook").moved_to("small"));
+        let running = Running::of(&[&large, small.objects()].concat(), 600);
+        let shown = |namespace: &str| {
+            let view = running.fleet.view();
+            let published = view.cluster(None, Some(&namespace.into()), &Visible::All).unwrap().unwrap();
+            published.report.cluster.clone().unwrap()
+        };
+        let remove = async |machine: Option<&Value>| {
+            running.send(Change::Deleted(Decoder::default().decode(machine.unwrap()).unwrap().id)).await
+        };
+        // While the result lives, the only spare thread is taken.
+        let stall = async || {
+            sleep(Duration::from_millis(100)).await;
+            let (stall_tx, stall_rx) = std::sync::mpsc::channel::<()>();
+            tokio::task::spawn_blocking(move || stall_rx.recv());
+            stall_tx
+        };
+        let is_machine = |object: &&Value| object["kind"] == "Machine";
+        let mut machines = large.iter().rev().filter(is_machine);
+        let before = [shown("large").machine_count, shown("small").machine_count];
+
+        let stalled = stall().await;
+        remove(machines.next()).await;
+        remove(small.objects().iter().find(is_machine)).await;
+        remove(machines.next()).await;
+        assert_eq!([shown("large").machine_count, shown("small").machine_count], [before[0], before[1] - 1]);
+        drop(stalled);
+        eventually_eq(before[0] - 2, async || shown("large").machine_count).await;
+
+        let stalled = stall().await;
+        remove(machines.next()).await;
+        let gap = Gap::new(GapReason::Interrupted, "it does not answer");
+        running.send(Change::Lost(Scope::all(&MACHINE), gap, running.fleet.now())).await;
+        drop(stalled);
+        tokio::task::spawn_blocking(|| ()).await.unwrap();
+        sleep(MOMENT).await;
+        assert!(shown("large").stale_since.is_some() && shown("large").machine_count == before[0] - 3);
+    });
 }

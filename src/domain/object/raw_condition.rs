@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 use super::{compact_time::CompactTime, text::Text};
 
 /// A stored condition. Sixteen bytes, because a Machine has about thirty.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RawCondition {
     content: ArcIntern<ConditionContent>,
     time: Option<CompactTime>,

@@ -10,14 +10,14 @@ use super::text::{Pairs, Text};
 const LONGEST: usize = 4 << 10;
 
 /// An empty selector matches everything.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Selector {
     match_labels: BTreeMap<Text, Text>,
     match_expressions: Vec<Requirement>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Requirement {
     key: Text,
     operator: Operator,
@@ -25,7 +25,7 @@ struct Requirement {
     values: Vec<Text>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 enum Operator {
     In,
     NotIn,

@@ -9,6 +9,7 @@ use super::{
     coverage::{Coverage, Gap},
     lookup::Lookup,
     scope::Scope,
+    sharded_map::ShardedMap,
     tree_id::TreeId,
 };
 use crate::domain::object::{CLUSTER, Class, GroupKind, Object, ObjectRef, Text, facts};
@@ -22,13 +23,15 @@ pub enum Relation {
     RefersTo,
 }
 
-type ByName = HashMap<(Option<Text>, Text), Arc<Object>>;
+type ByName = ShardedMap<(Option<Text>, Text), Arc<Object>>;
 
+/// A clone is cheap at any size.
+#[derive(Clone)]
 pub struct Index {
-    by_kind: HashMap<GroupKind, ByName>,
-    by_target: HashMap<(Relation, ObjectRef), Vec<Arc<Object>>>,
+    by_kind: Arc<HashMap<GroupKind, ByName>>,
+    by_target: ShardedMap<(Relation, ObjectRef), Vec<Arc<Object>>>,
     /// Deleting objects that name no cluster, by namespace.
-    unlabelled_deleting: HashMap<Text, HashSet<ObjectRef>>,
+    unlabelled_deleting: ShardedMap<Text, HashSet<ObjectRef>>,
     catalog: Arc<Catalog>,
 }
 
@@ -43,9 +46,9 @@ impl Deref for Index {
 impl Index {
     pub fn new(unread: Gap) -> Self {
         Self {
-            by_kind: HashMap::default(),
-            by_target: HashMap::default(),
-            unlabelled_deleting: HashMap::default(),
+            by_kind: Arc::default(),
+            by_target: ShardedMap::default(),
+            unlabelled_deleting: ShardedMap::default(),
             catalog: Arc::new(Catalog::new(unread)),
         }
     }
@@ -54,7 +57,11 @@ impl Index {
     pub fn insert(&mut self, object: Arc<Object>) -> Option<Arc<Object>> {
         let previous = self.remove(&object.id);
         for key in relations(&object) {
-            self.by_target.entry(key).or_insert_with(|| Vec::with_capacity(1)).push(object.clone());
+            self.by_target
+                .shard_mut(&key)
+                .entry(key)
+                .or_insert_with(|| Vec::with_capacity(1))
+                .push(object.clone());
         }
         if let Some(spec) = object.crd() {
             Arc::make_mut(&mut self.catalog).set_crd(spec.kind(), Some(object.clone()));
@@ -63,23 +70,25 @@ impl Index {
         if let Some(namespace) = id.namespace.as_ref()
             && is_unlabelled_deleting(&object)
         {
-            self.unlabelled_deleting.entry(namespace.clone()).or_default().insert(id.clone());
+            let by_namespace = self.unlabelled_deleting.shard_mut(namespace);
+            by_namespace.entry(namespace.clone()).or_default().insert(id.clone());
         }
-        self.by_kind
-            .entry(id.group_kind())
-            .or_default()
-            .insert((id.namespace.clone(), id.name.clone()), object);
+        let name = (id.namespace.clone(), id.name.clone());
+        let by_name = Arc::make_mut(&mut self.by_kind).entry(id.group_kind()).or_default();
+        by_name.shard_mut(&name).insert(name, object);
         previous
     }
 
     pub fn remove(&mut self, id: &ObjectRef) -> Option<Arc<Object>> {
+        let name = (id.namespace.clone(), id.name.clone());
         let object =
-            self.by_kind.get_mut(&id.group_kind())?.remove(&(id.namespace.clone(), id.name.clone()))?;
+            Arc::make_mut(&mut self.by_kind).get_mut(&id.group_kind())?.shard_mut(&name).remove(&name)?;
         for key in relations(&object) {
-            if let Some(sources) = self.by_target.get_mut(&key) {
+            let by_target = self.by_target.shard_mut(&key);
+            if let Some(sources) = by_target.get_mut(&key) {
                 sources.retain(|source| !Arc::ptr_eq(source, &object));
                 if sources.is_empty() {
-                    self.by_target.remove(&key);
+                    by_target.remove(&key);
                 }
             }
         }
@@ -87,11 +96,12 @@ impl Index {
             Arc::make_mut(&mut self.catalog).set_crd(spec.kind(), None);
         }
         if let Some(namespace) = &id.namespace
-            && let Some(deleting) = self.unlabelled_deleting.get_mut(namespace)
+            && let by_namespace = self.unlabelled_deleting.shard_mut(namespace)
+            && let Some(deleting) = by_namespace.get_mut(namespace)
             && deleting.remove(id)
             && deleting.is_empty()
         {
-            self.unlabelled_deleting.remove(namespace);
+            by_namespace.remove(namespace);
         }
         Some(object)
     }
@@ -123,11 +133,11 @@ impl Index {
 
     /// In no particular order.
     pub fn of_kind<'a>(&'a self, kind: &GroupKind) -> impl Iterator<Item = &'a Arc<Object>> + use<'a> {
-        self.by_kind.get(kind).into_iter().flat_map(HashMap::values)
+        self.by_kind.get(kind).into_iter().flat_map(ShardedMap::values)
     }
 
     pub fn objects(&self) -> impl Iterator<Item = &Arc<Object>> {
-        self.by_kind.values().flat_map(HashMap::values)
+        self.by_kind.values().flat_map(ShardedMap::values)
     }
 
     pub fn unlabelled_deleting(&self, namespace: &Text) -> impl Iterator<Item = &Arc<Object>> {
