@@ -12,7 +12,6 @@ pub enum Figure {
     Bytes(u64),
     Count(usize),
     PerSecond(f64),
-    Count(usize),
     /// Says why there is none.
     Missing(&'static str),
 }
@@ -122,7 +121,6 @@ impl Figure {
             Self::Bytes(bytes) => Some(bytes as f64),
             Self::Count(count) => Some(count as f64),
             Self::PerSecond(rate) => Some(rate),
-            Self::Count(count) => Some(count as f64),
             Self::Missing(_) => None,
         }
     }
@@ -149,7 +147,6 @@ impl Display for Figure {
             Self::Bytes(bytes) => (bytes as f64 / 1e3, &["KB", "MB", "GB"][..]),
             Self::Count(count) => return write!(out, "{count}"),
             Self::PerSecond(rate) => return write!(out, "{rate:.0}/s"),
-            Self::Count(count) => return write!(out, "{count}"),
             Self::Missing(why) => return out.write_str(why),
         };
         let steps = (value.max(1.0).log10() as usize / 3).min(units.len() - 1);
