@@ -1,5 +1,6 @@
 //! What is measured, in groups that can be run alone.
 
+mod changes;
 mod churn;
 mod commands;
 mod delivery;
@@ -22,7 +23,7 @@ use clap::ValueEnum;
 
 use crate::fleet::Size;
 use crate::report::Report;
-use crate::stand::Stand;
+use crate::stand::{Stand, serve_guarded};
 
 /// They run in this order, so that memory is measured before any load has grown the heap.
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -61,6 +62,8 @@ pub enum Rows {
     Yaml,
     /// Reading a controller's log of 200 MB
     Logs,
+    /// A stuck creation, and a reason from a log, through each interface
+    Changes,
     /// Every other query, stream and command
     Features,
 }
@@ -99,8 +102,9 @@ impl Rows {
             Self::Huge => huge::measure(stand, report).await,
             Self::Yaml => yaml::measure(stand, report).await,
             Self::Logs => logs::measure(stand, report).await,
+            Self::Changes => changes::measure(stand.fleet.size, report).await,
             Self::Features => {
-                let (_service, guarded) = stand.guarded().await;
+                let (_service, guarded) = serve_guarded(&stand.server, &[]).await;
                 queries::measure(stand, &guarded, report).await;
                 streams::measure(stand, &guarded, report).await;
                 commands::measure(stand, &guarded, report);

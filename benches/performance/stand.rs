@@ -50,15 +50,6 @@ impl Stand {
         check_deletions(&self.fleet, &self.service).await;
     }
 
-    /// A second service, with access control, and the client of a ServiceAccount that may read everything.
-    pub async fn guarded(&self) -> (Service, Client) {
-        let account = self.server.service_account("default", "reader").await;
-        self.server.grant(&account, None, &[rule(&["*"], &["*"], &["get", "list", "watch"])]).await;
-        let (service, _) = serve(&self.server, &["--auth", "kubernetes"]).await;
-        let client = service.with_token(&account.token);
-        (service, client)
-    }
-
     pub async fn listings(&self) -> Vec<Listing> {
         let mut data = self.service.query("{ coverage { apiGroup version kind namespace } }").await;
         serde_json::from_value(data["coverage"].take()).expect("every kind has a version")
@@ -113,6 +104,15 @@ pub async fn serve(server: &ApiServer, args: &[&str]) -> (Service, Duration) {
         tokio::time::sleep((started.elapsed() / 200).max(Duration::from_millis(5))).await;
     }
     (service, started.elapsed())
+}
+
+/// A service, with access control, and the client of a ServiceAccount that may read everything.
+pub async fn serve_guarded(server: &ApiServer, args: &[&str]) -> (Service, Client) {
+    let account = server.service_account("default", "reader").await;
+    server.grant(&account, None, &[rule(&["*"], &["*"], &["get", "list", "watch"])]).await;
+    let (service, _) = serve(server, &[&["--auth", "kubernetes"], args].concat()).await;
+    let client = service.with_token(&account.token);
+    (service, client)
 }
 
 /// Asserts that the service knows every cluster, and diagnoses every deletion rightly.

@@ -25,16 +25,8 @@ const FIELDS: &str = "kind name namespace apiGroup uid cluster role depth create
 pub fn blocked_machines(count: usize) -> Vec<Value> {
     let recording = Recording::named("pre-terminate-hook");
     let large = recording.moved_to("large");
-    let mut objects: Vec<_> = recording.installation().into_iter().chain(large.objects()).cloned().collect();
-    let blocked = &large.expected.blockers[0].name;
-    let machine: Vec<_> = large.objects().iter().filter(|it| it["metadata"]["name"] == **blocked).collect();
-    let uids: Vec<_> = machine.iter().map(|object| text(object, "/metadata/uid")).collect();
-    for number in 1..count {
-        let copy = json!(machine).to_string().replace(blocked, &format!("{blocked}-{number}"));
-        let copy = uids.iter().fold(copy, |copy, uid| copy.replace(uid, &format!("{uid}-{number}")));
-        objects.extend(serde_json::from_str::<Vec<Value>>(&copy).unwrap());
-    }
-    objects
+    let recorded = recording.installation().into_iter().chain(large.objects()).cloned();
+    recorded.chain(large.copies_of_blocker(count - 1)).collect()
 }
 
 #[tokio::test(start_paused = true)]

@@ -9,7 +9,7 @@ use flate2::read::GzDecoder;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::store::is_crd;
+use super::{store::is_crd, text};
 
 /// Stands for a bootstrap token in the recordings. It must never appear in an answer, a log or a snapshot.
 pub const PLANTED_TOKEN: &str = "abcdef.0123456789abcdef";
@@ -258,6 +258,18 @@ impl Recording {
             objects: objects.into(),
             trace: trace.into(),
         }
+    }
+
+    /// More Machines like the first blocker, each with its parts, under new names and UIDs.
+    pub fn copies_of_blocker(&self, count: usize) -> Vec<Value> {
+        let name = &self.expected.blockers[0].name;
+        let machine: Vec<_> = self.objects().iter().filter(|it| it["metadata"]["name"] == **name).collect();
+        let uids = machine.iter().map(|object| text(object, "/metadata/uid"));
+        let (json, unique) = (serde_json::json!(machine).to_string(), uids.chain([&**name]));
+        let copy = |number| {
+            unique.clone().fold(json.clone(), |json, it| json.replace(it, &format!("{it}-{number}")))
+        };
+        (1..=count).flat_map(|number| serde_json::from_str::<Vec<Value>>(&copy(number)).unwrap()).collect()
     }
 }
 

@@ -14,7 +14,7 @@ use crate::support::Client;
 const BUDGET: Duration = Duration::from_millis(150);
 const STUCK: i32 = 4;
 
-struct Commands<'a> {
+pub struct Commands<'a> {
     programs: &'a Programs,
     urls: [&'a str; 2],
     token: &'a str,
@@ -24,10 +24,7 @@ struct Commands<'a> {
 
 pub fn measure(stand: &Stand, guarded: &Client, report: &mut Report) {
     let (programs, fleet) = (&Programs::new(&stand.server), &stand.fleet);
-    let baseline = ("`kubectl get`", programs.kubectl_get(fleet.written()).median_within(4 * BUDGET));
-    let token = guarded.token.as_deref().expect("the guarded client has a token");
-    let mut commands =
-        Commands { programs, urls: [stand.service.url(), guarded.url()], token, baseline, report };
+    let mut commands = Commands::new(programs, [&stand.service, guarded], fleet.written(), report);
 
     let deleting: Vec<_> = fleet.deleting().map(|cluster| cluster.name.clone()).collect();
     let Cluster { namespace, name, .. } = fleet.written();
@@ -50,7 +47,19 @@ pub fn measure(stand: &Stand, guarded: &Client, report: &mut Report) {
     commands.local("`providers`, whole fleet", "snapshot file", providers);
 }
 
-impl Commands<'_> {
+impl<'a> Commands<'a> {
+    /// The second service has access control. The baseline is `kubectl get` of this Cluster.
+    pub fn new(
+        programs: &'a Programs,
+        services: [&'a Client; 2],
+        cluster: &Cluster,
+        report: &'a mut Report,
+    ) -> Self {
+        let baseline = ("`kubectl get`", programs.kubectl_get(cluster).median_within(4 * BUDGET));
+        let token = services[1].token.as_deref().expect("the guarded client has a token");
+        Self { programs, urls: services.map(|service| service.url()), token, baseline, report }
+    }
+
     fn of_cluster(&mut self, cluster: &Cluster) {
         let of_size = |feature: &str| format!("{feature}, {} Machines", cluster.machines());
         let (target, blocker) =
@@ -77,7 +86,7 @@ impl Commands<'_> {
     }
 
     /// Times `snapshot`, and gives the name of a file with its output.
-    fn snapshot(&mut self, feature: &str, target: &str, mentions: &[String]) -> &'static str {
+    pub fn snapshot(&mut self, feature: &str, target: &str, mentions: &[String]) -> &'static str {
         let output = self.live(feature, &format!("snapshot {target}"), mentions, 0);
         self.write("snapshot", &output)
     }
@@ -88,7 +97,7 @@ impl Commands<'_> {
     }
 
     /// Against both services, and straight from the kubeconfig. Gives the output with the first service.
-    fn live(&mut self, feature: &str, line: &str, mentions: &[String], code: i32) -> String {
+    pub fn live(&mut self, feature: &str, line: &str, mentions: &[String], code: i32) -> String {
         let program = |source: &str| {
             self.programs.ours(&format!("{line} {source}"), mentions.to_vec()).exiting_with(code)
         };
@@ -108,7 +117,7 @@ impl Commands<'_> {
         output
     }
 
-    fn local(&mut self, feature: &str, interface: &'static str, mut program: Program) {
+    pub fn local(&mut self, feature: &str, interface: &'static str, mut program: Program) {
         let open = program.median_within(BUDGET);
         self.report.timing(Timing {
             feature: feature.into(),

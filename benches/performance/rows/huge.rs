@@ -23,7 +23,7 @@ pub async fn measure(stand: &Stand, report: &mut Report) {
         ..stand.fleet.big().clone()
     };
     let (objects, count) = (huge.objects(), huge.machines());
-    server.load(&objects).await;
+    Step::Write(objects.clone()).apply(server).await;
     stand.shows(&huge, Some(count)).await;
     let machines: Vec<_> = objects.iter().filter(|object| object["kind"] == "Machine").collect();
     let (kept, removed) = machines.split_at(count - 10);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures::future::join_all;
 use serde_json::json;
 
-use crate::load::Request;
+use crate::load::{Exchange, Request};
 use crate::measure::{peak_memory, peak_of_run, quantile, steady_memory};
 use crate::programs::Programs;
 use crate::report::{
@@ -15,15 +15,15 @@ use crate::report::{
 use crate::stand::Stand;
 
 const ROUND: Duration = Duration::from_secs(6);
-const CONDITION: &str =
-    "{ type status reason message lastTransitionTime observedGeneration stale verdict deprecated }";
+const PACE: Duration = Duration::from_millis(10);
+const CONDITION: &str = "{ type status reason message lastTransitionTime stale verdict deprecated }";
 
 pub async fn measure(stand: &Stand, report: &mut Report) {
     let (service, big) = (&stand.service, stand.fleet.big());
     let small =
         Request::Graphql(format!("{{ {} {{ deleting {{ message }} }} }}", stand.fleet.stuck().field()));
     let small = small.prepare(service).await;
-    let alone = ("alone", Time(quantile(&small.times(ROUND / 3).await, 0.99)));
+    let alone = ("alone", Time(quantile(&paced_times(&small).await, 0.99)));
     let tree =
         format!("tree {{ kind name uid finalizers conditions {CONDITION} legacyConditions {CONDITION} }}");
     let trees: String = (0..6).map(|number| format!("a{number}: {} {{ {tree} }} ", big.field())).collect();
@@ -48,7 +48,7 @@ pub async fn measure(stand: &Stand, report: &mut Report) {
         let round = async {
             tokio::select! {
                 _ = join_all((0..callers).map(&ask_for_the_largest)) => unreachable!("they never stop"),
-                measured = small.times(ROUND) => times = measured,
+                measured = paced_times(&small) => times = measured,
             }
         };
         peak = peak.max(peak_memory(&service.process, round).await);
@@ -63,6 +63,17 @@ pub async fn measure(stand: &Stand, report: &mut Report) {
     let what = "Peak memory above rest, with 20 of the largest requests at once";
     report.row_alone(what, Bytes(peak.saturating_sub(at_rest)), Target::AtMost(Bytes(400 << 20)));
     snapshot(stand, report).await;
+}
+
+/// Each counts from when it was due. A caller who asks again only after an answer would meet a long stall just once.
+async fn paced_times(exchange: &Exchange) -> Vec<Duration> {
+    let (mut ticks, mut times) = (tokio::time::interval(PACE), Vec::new());
+    for _ in 0..ROUND.div_duration_f64(PACE) as usize {
+        let due = ticks.tick().await;
+        exchange.times(Duration::ZERO).await;
+        times.push(due.elapsed());
+    }
+    times
 }
 
 async fn snapshot(stand: &Stand, report: &mut Report) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::baselines::bare;
-use crate::fleet::Fleet;
+use crate::fleet::{Fleet, Size};
 use crate::load::Request;
 use crate::measure::median;
 use crate::report::{Figure, Report, Timing};
@@ -17,38 +17,51 @@ const ROUND: Duration = Duration::from_millis(25);
 
 const CLUSTERS: &str =
     "{ items: nodes { name namespace health { verdict message } machineCount deleting { state } } }";
-const DELETION: &str =
+pub const BLOCKERS: &str =
     "{ state message blockers { kind name cause message remedies { description command } } }";
 const MEMBERS: &str = "{ kind name depth finalizers conditions { type status reason message } }";
 
 /// One question, in the interfaces that have it.
-struct Case {
+pub struct Case {
     feature: String,
     rest: String,
     /// Its one field is shaped like the REST answer, as far as `pointer` goes.
     graphql: Option<String>,
-    pointer: &'static str,
+    pointer: String,
     /// The value there, or the length of a list.
     expected: Value,
 }
 
-fn case(feature: &str, rest: &str, graphql: &str, pointer: &'static str, expected: impl Into<Value>) -> Case {
+pub fn case(feature: &str, rest: &str, graphql: &str, pointer: &str, expected: impl Into<Value>) -> Case {
     let graphql = (!graphql.is_empty()).then(|| format!("{{ answer: {graphql} }}"));
-    Case { feature: feature.into(), rest: rest.into(), graphql, pointer, expected: expected.into() }
+    Case {
+        feature: feature.into(),
+        rest: rest.into(),
+        graphql,
+        pointer: pointer.into(),
+        expected: expected.into(),
+    }
 }
 
 pub async fn measure(stand: &Stand, guarded: &Client, report: &mut Report) {
     for case in fleet_cases(stand).await.into_iter().chain(cluster_cases(&stand.fleet)) {
-        let graphql = case.graphql.clone().map(Request::Graphql);
-        for request in [Request::Rest(case.rest.clone())].into_iter().chain(graphql) {
-            let (open, guarded) = (request.prepare(&stand.service).await, request.prepare(guarded).await);
-            case.check(&open.reply.json);
-            case.check(&guarded.reply.json);
-            let feature = format!("{} ({})", case.feature, Figure::Bytes(open.reply.text.len() as u64));
+        case.measure([&stand.service, guarded], stand.fleet.size, report).await;
+    }
+}
+
+impl Case {
+    /// Against a service without access control, and one with it.
+    pub async fn measure(&self, [open, guarded]: [&Client; 2], size: Size, report: &mut Report) {
+        let graphql = self.graphql.clone().map(Request::Graphql);
+        for request in [Request::Rest(self.rest.clone())].into_iter().chain(graphql) {
+            let (open, guarded) = (request.prepare(open).await, request.prepare(guarded).await);
+            self.check(&open.reply.json);
+            self.check(&guarded.reply.json);
+            let feature = format!("{} ({})", self.feature, Figure::Bytes(open.reply.text.len() as u64));
             let (_process, client) = bare(&open.reply.text).await;
             let exchanges = [open, guarded, request.prepare(&client).await];
             let mut times = [Vec::new(), Vec::new(), Vec::new()];
-            for _ in 0..stand.fleet.size.scaled(ROUNDS) {
+            for _ in 0..size.scaled(ROUNDS) {
                 for (exchange, times) in exchanges.iter().zip(&mut times) {
                     times.extend(exchange.times(ROUND).await);
                 }
@@ -58,16 +71,15 @@ pub async fn measure(stand: &Stand, guarded: &Client, report: &mut Report) {
             report.timing(Timing { feature, interface, open, guarded: Some(guarded), baseline });
         }
     }
-}
 
-impl Case {
     fn check(&self, reply: &Value) {
         let answer = match reply.pointer("/data/answer") {
             Some(list @ Value::Array(_)) => &json!({ "items": list }),
             answer => answer.unwrap_or(reply),
         };
-        let found =
-            answer.pointer(self.pointer).map(|it| it.as_array().map_or(it.clone(), |list| list.len().into()));
+        let found = answer
+            .pointer(&self.pointer)
+            .map(|it| it.as_array().map_or(it.clone(), |list| list.len().into()));
         assert_eq!(found.as_ref(), Some(&self.expected), "{}: {:.2000}", self.feature, reply.to_string());
     }
 }
@@ -91,7 +103,7 @@ async fn fleet_cases(stand: &Stand) -> Vec<Case> {
         let graphql: Vec<_> = arguments.iter().map(|(name, value)| format!("{name}: {value}")).collect();
         let selection = match field {
             "clusters" => CLUSTERS.into(),
-            "deletions" => format!("{{ items: nodes {DELETION} }}"),
+            "deletions" => format!("{{ items: nodes {BLOCKERS} }}"),
             _ => "{ items: nodes { cluster } }".into(),
         };
         let graphql = format!("{field}({}) {selection}", graphql.join(", "));
@@ -146,14 +158,14 @@ fn cluster_cases(fleet: &Fleet) -> Vec<Case> {
         let (namespace, machine) = (&cluster.namespace, cluster.blockers().remove(0).name);
         let of_size = |feature: &str| format!("{feature}, {machines} Machines");
         let object = format!(
-            r#"object(kind: "Machine", name: "{machine}", namespace: "{namespace}") {{ name deleting {DELETION} }}"#
+            r#"object(kind: "Machine", name: "{machine}", namespace: "{namespace}") {{ name deleting {BLOCKERS} }}"#
         );
         let object_path = format!("/api/v1/namespaces/{namespace}/objects/Machine/{machine}");
         cases.extend([
             case(
                 &of_size("Stuck Cluster"),
                 &path,
-                &format!("{field} {{ deleting {DELETION} }}"),
+                &format!("{field} {{ deleting {BLOCKERS} }}"),
                 "/deleting/blockers",
                 cluster.workers,
             ),

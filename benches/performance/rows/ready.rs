@@ -19,7 +19,7 @@ pub async fn measure(stand: &mut Stand, report: &mut Report) {
         baseline.push(download(stand).await);
     }
     let baseline = ("downloading the lists", Time(median(&baseline)));
-    report.row("Time to ready", Time(median(&ours)), baseline, Target::RatioAtMost(1.1));
+    report.row("Time to ready", Time(median(&ours)), baseline, Target::RatioAtMost(0.75));
 }
 
 #[derive(Deserialize)]

@@ -1,4 +1,4 @@
-//! The big cluster is torn down as fast as etcd takes the writes: how far a subscriber falls behind, and what pages cost.
+//! The big cluster is torn down step by step: how far a subscriber falls behind, and what pages cost.
 
 use std::time::{Duration, Instant};
 
@@ -20,7 +20,8 @@ const PAGE: &str = "status machineCount memberCount health { verdict messagePart
     tree(first: 3000) { apiGroup kind namespace name depth deletingSince paused }";
 
 pub async fn measure(stand: &Stand, report: &mut Report) {
-    lag(stand, report).await;
+    lag(stand, "as fast as etcd takes it", Duration::ZERO, report).await;
+    lag(stand, "ten objects every 50 ms", Duration::from_millis(50), report).await;
     let (one, fifty) = (cpu_with_pages(stand, 1).await, cpu_with_pages(stand, 50).await);
     report.row(
         "CPU time of a teardown with 50 status pages",
@@ -56,7 +57,8 @@ async fn cpu_with_pages(stand: &Stand, count: usize) -> Duration {
     cpu_time(&stand.service.process) - before
 }
 
-async fn lag(stand: &Stand, report: &mut Report) {
+/// Without a pause, the API server needs both cores and serves its watches unevenly.
+async fn lag(stand: &Stand, pace: &str, pause: Duration, report: &mut Report) {
     let (cluster, objects) = twin(stand).await;
     let machines = cluster.machines();
     let steps = teardown(&objects);
@@ -73,17 +75,17 @@ async fn lag(stand: &Stand, report: &mut Report) {
     let (sent, shown) = (tokio::spawn(sent(raw, machines)), tokio::spawn(shown(socket, machines)));
     let started = Instant::now();
     for step in &steps {
-        step.apply(&stand.server).await;
+        tokio::join!(step.apply(&stand.server), tokio::time::sleep(pause));
     }
     let (sent, shown) =
         (sent.await.expect("the raw watch ends"), shown.await.expect("the subscription ends"));
     let lags = shown.iter().zip(&sent).map(|(shown, sent)| shown.saturating_duration_since(*sent));
-    let what = format!("Teardown of {machines} Machines");
+    let what = format!("Teardown of {machines} Machines, {pace}");
     let [ours, raw] = [&shown, &sent].map(|times| Time(times[machines - 1] - started));
     report.row(&what, ours, ("raw watch", raw), Target::None);
     let limit = Target::AtMost(Time(Duration::from_millis(100)));
     report.row_alone(
-        &format!("{what}, furthest behind the raw watch"),
+        &format!("{what}: furthest behind the raw watch"),
         Time(lags.max().expect("Machines went")),
         limit,
     );

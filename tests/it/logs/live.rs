@@ -2,14 +2,13 @@
 
 use std::sync::{Arc, Mutex};
 
-use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::support::{ApiServer, Cli, HttpsServer, Output, Service, eventually, rule};
-
-const CONTROLLERS: &str = "capi-system";
-const LEADER: &str = "capi-controller-manager-b";
+use crate::support::{
+    ApiServer, CONTROLLERS, Cli, HttpsServer, LEADER, Output, Service, as_of_now, eventually, rule,
+    start_kubelet,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Behaviour {
@@ -31,11 +30,10 @@ impl Stand {
     async fn start() -> Self {
         let (recording, server) = (Recording::only_in_logs(), ApiServer::start().await);
         server.load(recording.objects()).await;
-        server.create_namespace(CONTROLLERS).await;
         let (behaviour, requests) =
             (Arc::new(Mutex::new(Behaviour::Serves)), Arc::<Mutex<Vec<String>>>::default());
         let (log, current, asked) = (log_with_secrets(&recording), behaviour.clone(), requests.clone());
-        let kubelet = HttpsServer::start(move |path| {
+        let kubelet = start_kubelet(&server, &recording, move |path| {
             asked.lock().unwrap().push(path.into());
             let log = match path {
                 _ if !path.contains(LEADER) => "",
@@ -51,25 +49,6 @@ impl Stand {
             }
         })
         .await;
-        let status = json!({
-            "addresses": [{"type": "InternalIP", "address": "127.0.0.1"}],
-            "daemonEndpoints": {"kubeletEndpoint": {"Port": kubelet.port}},
-        });
-        server
-            .create(
-                &json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "node"}, "status": status}),
-            )
-            .await;
-        let labels =
-            &recording.object("Deployment", "capi-controller-manager")["spec"]["selector"]["matchLabels"];
-        for name in ["capi-controller-manager-a", LEADER] {
-            let containers = ["proxy", "manager"].map(|name| json!({"name": name, "image": "image"}));
-            let metadata = json!({"name": name, "namespace": CONTROLLERS, "labels": labels});
-            let spec = json!({"nodeName": "node", "containers": containers});
-            server
-                .create(&json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}))
-                .await;
-        }
         Self { server, behaviour, requests, _kubelet: kubelet }
     }
 
@@ -86,13 +65,6 @@ async fn run_with(kubeconfig: &str, line: &str) -> Output {
     let output = Cli::new(line.split(' ').chain(["-n", NAMESPACE])).kubeconfig(kubeconfig).run().await;
     assert_no_leak(&format!("{output:?}"));
     output
-}
-
-/// With the kubelet's times, the last of which is the present.
-fn as_of_now(log: &str) -> String {
-    let (now, count) = (Timestamp::now(), log.lines().count());
-    let time = |number: usize| now - SignedDuration::from_millis(10 * (count - number) as i64);
-    log.lines().enumerate().map(|(number, line)| format!("{:.9} {line}\n", time(number))).collect()
 }
 
 /// The steps share a server, since starting one takes longer than they do.
