@@ -17,11 +17,14 @@ use std::{
     sync::Arc,
 };
 
-use async_graphql::{Context, EmptyMutation, ErrorExtensions, Name, Request, Response, Schema};
+use async_graphql::{
+    Context, EmptyMutation, ErrorExtensions, Name, Request, Response, Schema, ValidationMode,
+};
 use async_stream::stream;
 pub use checker::QueryChecker;
 use futures::{StreamExt, stream::BoxStream};
 pub(super) use http::routes;
+use moka::{policy::EvictionPolicy, sync::Cache};
 use operation::{Operation, Responses};
 use size::Size;
 
@@ -33,33 +36,50 @@ use crate::{
 
 type FleetSchema = Schema<query::Query, EmptyMutation, subscription::Subscription>;
 
-fn schema() -> FleetSchema {
+/// How many different requests are remembered as valid.
+const VALID_REQUESTS: u64 = 4096;
+
+fn schema(validation: ValidationMode) -> FleetSchema {
     // The query checker applies the limits, before the library's own checks expand any fragment.
     Schema::build(query::Query, EmptyMutation, subscription::Subscription)
         .data(Arc::new(shared::SharedAnswers::default()))
         .limit_recursive_depth(2 * limits::DEPTH)
+        .validation_mode(validation)
         .finish()
 }
 
 /// The schema in GraphQL's own language.
 pub fn sdl() -> String {
-    schema().sdl()
+    schema(ValidationMode::Strict).sdl()
 }
 
 /// Runs operations for every transport.
 pub(super) struct Executor {
     schema: FleetSchema,
+    /// For a query that has been answered before. Validating it again would take a fifth of its time.
+    trusting_schema: FleetSchema,
+    valid_requests: Cache<RequestHash, ()>,
     checker: QueryChecker,
     hasher: RandomState,
 }
 
 impl Default for Executor {
     fn default() -> Self {
-        Self { schema: schema(), checker: QueryChecker::default(), hasher: RandomState::new() }
+        Self {
+            schema: schema(ValidationMode::Strict),
+            trusting_schema: schema(ValidationMode::Fast),
+            valid_requests: Cache::builder()
+                .max_capacity(VALID_REQUESTS)
+                .eviction_policy(EvictionPolicy::lru())
+                .build(),
+            checker: QueryChecker::default(),
+            hasher: RandomState::new(),
+        }
     }
 }
 
-/// Stands for a subscription's query and variables, if its answers are the same for every caller.
+/// Stands for a request's query and variables. A subscription has it as data if its answers are the same for every caller.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct RequestHash(u64);
 
 impl Executor {
@@ -72,18 +92,30 @@ impl Executor {
         let shape = self.checker.admit(&mut request).map_err(|error| Response::from_errors(vec![error]))?;
         let operation = Operation::new(session, shape.selected);
         request.data.insert(operation.clone());
+        let parts = (&request.query, &request.operation_name, request.variables.to_string());
+        let hash = RequestHash(self.hasher.hash_one(parts));
         if shape.subscription.is_none() {
-            let schema = self.schema.clone();
-            let response = futures::stream::once(async move { schema.execute(request).await });
+            let response = futures::stream::once(self.query(request, hash));
             return Ok((Responses::new(operation, response.boxed(), Patience::Brief), None));
         }
         // Findings from a workload cluster depend on who asks.
         if !operation.selected.field_names.contains("workload") {
-            let parts = (&request.query, &request.operation_name, request.variables.to_string());
-            request.data.insert(RequestHash(self.hasher.hash_one(parts)));
+            request.data.insert(hash);
         }
         let responses = self.schema.execute_stream(request).boxed();
         Ok((Responses::new(operation, responses, Patience::Endless), shape.subscription))
+    }
+
+    fn query(&self, request: Request, hash: RequestHash) -> impl Future<Output = Response> + use<> {
+        let to_note_in = (!self.valid_requests.contains_key(&hash)).then(|| self.valid_requests.clone());
+        let schema = if to_note_in.is_some() { &self.schema } else { &self.trusting_schema }.clone();
+        async move {
+            let response = schema.execute(request).await;
+            if let Some(valid_requests) = to_note_in.filter(|_| response.is_ok()) {
+                valid_requests.insert(hash, ());
+            }
+            response
+        }
     }
 
     async fn execute(&self, session: Session, request: Request) -> (Response, Option<Unsent>) {

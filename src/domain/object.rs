@@ -8,6 +8,7 @@ mod detail;
 pub mod duration;
 pub mod encode;
 pub mod facts;
+mod fitted;
 mod ids;
 pub mod keys;
 mod kind_rules;

@@ -51,7 +51,7 @@ impl From<Delta<Deletion, Option<Timestamp>>> for DeletionsUpdate {
 
 /// What sets one list's stream apart from another's.
 struct List<K, T, S> {
-    read: fn(&View, &Selection, &Visible) -> Result<(Rows<K, T>, S)>,
+    read: ReadList<K, T, S>,
     /// Leaves out the rows of other labels, if `read` has not.
     matches: fn(&T, &Selector) -> bool,
     /// Whether a reader would see no difference between two unequal rows.
@@ -59,6 +59,7 @@ struct List<K, T, S> {
 }
 
 type Rows<K, T> = OrdMap<K, Arc<T>>;
+type ReadList<K, T, S> = fn(&View, &Selection, &Visible) -> Result<(Rows<K, T>, S)>;
 
 impl Fleet {
     /// One Cluster until it is gone. A later Cluster of the same name does not continue the stream.

@@ -205,7 +205,7 @@ impl Waiter {
         check.uncertain |= status.stale_since.is_some();
         check.update.stale_since = status.stale_since;
         if let Some(deletion) = status.deleting {
-            self.add_deletions(&mut check, &[deletion.clone()]);
+            self.add_deletions(&mut check, std::slice::from_ref(&deletion));
             // A member's own deletion is diagnosed on request, so the engine keeps no timer for it.
             if let Some(due) =
                 deletion.blockers.iter().filter(|it| !it.stuck).filter_map(|it| it.stuck_at).min()

@@ -34,3 +34,16 @@ fn every_openapi_reference_resolves_to_a_tidy_name() {
     let unused: Vec<_> = names.symmetric_difference(&references.collect()).copied().collect();
     assert_eq!(unused, [""; 0]);
 }
+
+#[tokio::test]
+async fn a_query_that_was_valid_once_is_validated_again_with_other_variables() {
+    let service = Service::start(&["--demo"]).await;
+    let query = "query($health: Verdict) { clusters(health: $health) { totalCount } }";
+    for _ in 0..2 {
+        let valid = service.graphql(query, json!({"health": "FINE"})).await.json;
+        assert!(valid["data"]["clusters"]["totalCount"].is_u64(), "{valid}");
+        // Only a request that fails before it runs has no data.
+        let invalid = service.graphql(query, json!({"health": "SPLENDID"})).await.json;
+        assert!(invalid.get("data").is_none() && invalid["errors"].is_array(), "{invalid}");
+    }
+}

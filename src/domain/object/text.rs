@@ -8,6 +8,8 @@ use async_graphql::{
 use internment::ArcIntern;
 use serde::{Deserialize, Serialize};
 
+use super::fitted::fitted;
+
 /// An interned string: one word wide, hashed and compared by address, freed with its last user.
 #[derive(Clone, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(from = "String")]
@@ -111,7 +113,6 @@ impl FromIterator<(Text, Text)> for Pairs {
         let mut pairs: Vec<_> = pairs.into_iter().collect();
         pairs.sort();
         pairs.dedup();
-        pairs.shrink_to_fit();
-        Self(ArcIntern::new(pairs))
+        Self(ArcIntern::new(fitted(pairs).into_vec()))
     }
 }

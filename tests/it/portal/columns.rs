@@ -21,7 +21,7 @@ async fn kubectl_rows(server: &ApiServer, kind: &str, namespace: &str, paths: &[
     output.success().lines().map(row).collect()
 }
 
-fn replica_paths<'a>(paths: [&'a str; 5]) -> Vec<(&'a str, &'a str)> {
+fn replica_paths(paths: [&str; 5]) -> Vec<(&str, &str)> {
     ["wanted", "current", "ready", "available", "upToDate"].into_iter().zip(paths).collect()
 }
 

@@ -6,6 +6,7 @@ use super::reader::ManifestReader;
 use crate::domain::object::{
     classify::is_negative,
     detail::Detail,
+    fitted::fitted,
     raw_condition::{ConditionContent, ConditionStatus, RawCondition, Severity, Tone},
 };
 
@@ -25,7 +26,9 @@ impl ManifestReader<'_> {
         } else {
             [&[], either]
         };
-        lists.map(|list| list.iter().filter_map(|condition| self.condition(condition, detail)).collect())
+        lists.map(|list| {
+            fitted(list.iter().filter_map(|condition| self.condition(condition, detail)).collect())
+        })
     }
 
     /// A provider's version name says nothing about its format, so the conditions' shape decides.

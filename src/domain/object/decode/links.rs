@@ -7,6 +7,7 @@ use crate::domain::object::{
     Link, LinkRole, Object,
     class::Class,
     facts,
+    fitted::fitted,
     ids::{CLUSTER_CLASS, GroupKind, MACHINE_DEPLOYMENT, ObjectRef, SECRET, group_of},
     keys,
     kind_rules::{ANNOTATION_PREFIX, ReferenceRole, ReferenceRule},
@@ -112,7 +113,7 @@ impl ManifestReader<'_> {
         if object.id.is(&CLUSTER_CLASS) {
             add_class_templates(&self.root["spec"], "spec", object, &mut links);
         }
-        links.into()
+        fitted(links)
     }
 
     fn declared(&self, rule: &ReferenceRule, object: &Object) -> Option<Link> {

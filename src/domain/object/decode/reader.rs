@@ -8,6 +8,7 @@ use crate::domain::object::{
     class::Class,
     detail::{ClusterSpec, ConditionGate, Container, Detail, TopologySpec},
     facts,
+    fitted::fitted,
     ids::{CORE_GROUP, GroupKind, MACHINE, group_of},
     keys,
     kind_rules::{ANNOTATION_PREFIX, KindRules, ProviderKnowledge},
@@ -147,7 +148,7 @@ impl ManifestReader<'_> {
                 blocks_deletion: owner["blockOwnerDeletion"] == true,
             })
         };
-        let mut owners: Box<[Owner]> = self.fields.list(self.root, PATH).iter().filter_map(read).collect();
+        let mut owners = fitted(self.fields.list(self.root, PATH).iter().filter_map(read).collect());
         owners.sort_by_key(|owner| !owner.controller);
         owners
     }
