@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::LiveRead;
+use super::{FindingKey, LiveRead};
 use crate::domain::{
     answer::Workload,
     diagnosis::Absence,
     object::{Object, ObjectRef},
-    store::{Coverage, Gap, Scope},
-    workload::InspectionTarget,
+    store::{Coverage, Gap, Scope, TreeId},
 };
 
 /// What a source tells the engine.
@@ -32,6 +31,6 @@ pub enum Change {
     LiveReadEnabled(Arc<dyn LiveRead>),
     /// The source inspects workload clusters, and will send its findings.
     InspectionEnabled,
-    /// The latest finding from inside a Machine's workload cluster.
-    Inspected(Box<InspectionTarget>, Arc<Workload>),
+    /// The latest findings from inside one workload cluster.
+    Inspected(TreeId, Vec<(FindingKey, Workload)>),
 }

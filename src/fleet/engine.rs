@@ -180,10 +180,10 @@ impl Engine {
             }
             Change::LiveReadEnabled(read) => self.view.live_read = Some(read),
             Change::InspectionEnabled => self.view.inspects_workloads = true,
-            Change::Inspected(target, workload) => {
-                let is_news = self.view.put_workload(&target, workload);
+            Change::Inspected(id, findings) => {
+                let is_news = self.view.put_workloads(&id, findings);
                 if is_news {
-                    changed.workloads.push(target.cluster);
+                    changed.workloads.push(id);
                 }
             }
             _ => {}

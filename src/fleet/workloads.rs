@@ -39,14 +39,20 @@ impl View {
         InspectionTarget::among(&published.report, published.report.tree.positions())
     }
 
-    /// Stores a finding, and returns whether more than its time has changed.
-    pub(super) fn put_workload(&mut self, target: &InspectionTarget, workload: Arc<Workload>) -> bool {
-        let findings = self.workloads.entry(target.cluster.clone()).or_default();
-        let previous = findings.insert(finding_key(target), workload.clone());
-        // The target may have moved on while it was being inspected.
-        self.drop_outdated_workloads(&target.cluster);
-        let Some(previous) = previous else { return true };
-        Workload { inspected_at: workload.inspected_at, ..Arc::unwrap_or_clone(previous) } != *workload
+    /// Stores one cluster's findings, and returns whether more than their time has changed.
+    pub(super) fn put_workloads(&mut self, id: &TreeId, latest: Vec<(FindingKey, Workload)>) -> bool {
+        let (findings, mut is_news) = (self.workloads.entry(id.clone()).or_default(), false);
+        for (key, workload) in latest {
+            let redated = |previous: &Arc<Workload>| Workload {
+                inspected_at: workload.inspected_at,
+                ..Workload::clone(previous)
+            };
+            is_news |= findings.get(&key).map(redated).as_ref() != Some(&workload);
+            findings.insert(key, Arc::new(workload));
+        }
+        // A target may have moved on while it was being inspected.
+        self.drop_outdated_workloads(id);
+        is_news
     }
 
     pub(super) fn drop_outdated_workloads(&mut self, id: &TreeId) {

@@ -13,7 +13,7 @@ use self::replay::{Lap, Trace};
 use super::{Source, files::Dump};
 use crate::{
     domain::{answer::Workload, object::decode::Decoder, workload::WorkloadObjects},
-    fleet::{Change, Engine, Fleet, Settings},
+    fleet::{Change, Engine, Fleet, Settings, finding_key},
 };
 
 macro_rules! recorded {
@@ -117,10 +117,11 @@ fn workload_findings(
     now: Timestamp,
 ) -> Vec<Change> {
     let mut changes = vec![Change::InspectionEnabled];
-    for target in fleet.workload_targets().values().flatten() {
-        if let Some(objects) = workloads.get(&*target.cluster.namespace) {
-            let workload = Workload::of(target, objects, now);
-            changes.push(Change::Inspected(Box::new(target.clone()), Arc::new(workload)));
+    for (id, targets) in fleet.workload_targets() {
+        if let Some(objects) = workloads.get(&*id.namespace) {
+            let findings =
+                targets.iter().map(|target| (finding_key(target), Workload::of(target, objects, now)));
+            changes.push(Change::Inspected(id, findings.collect()));
         }
     }
     changes

@@ -16,7 +16,7 @@ use crate::{
 
 /// How long to wait for all workload clusters together. Connecting to one that is down fails sooner.
 const DEADLINE: Duration = Duration::from_secs(6);
-const POLL: Duration = Duration::from_millis(50);
+const SHORTEST_PAUSE: Duration = Duration::from_millis(3);
 const AT_ONCE: usize = 8;
 
 #[derive(Serialize)]
@@ -56,9 +56,12 @@ async fn first_finding(backend: &Backend, object: &ObjectRef) -> Option<Workload
         name: object.name.to_string(),
     };
     let path = format!("{}/workload", name.path(object.namespace.as_deref()?));
+    let started = Instant::now();
     loop {
         match backend.get::<Workload>(&path, &()).await.ok()?.value {
-            workload if workload.state == WorkloadState::Pending => sleep(POLL).await,
+            workload if workload.state == WorkloadState::Pending => {
+                sleep(SHORTEST_PAUSE.max(started.elapsed() / 5)).await
+            }
             workload => return Some(workload),
         }
     }

@@ -58,6 +58,8 @@ impl LiveSource {
         let turns = Arc::new(Semaphore::new(CONCURRENT_CLUSTERS));
         let mut tasks = JoinSet::new();
         let mut latest: BTreeMap<TreeId, Inspection> = BTreeMap::new();
+        // A search before the first answers finds nothing, and would only delay the next.
+        let _ = self.fleet.ready().await;
         loop {
             let mut by_cluster = self.fleet.workload_targets();
             if self.options.limits.only_cluster.is_some() {
@@ -91,13 +93,14 @@ impl LiveSource {
     async fn inspect(&self, targets: &[InspectionTarget]) {
         let objects = self.read_workload(targets).await;
         let now = Timestamp::now();
-        for target in targets {
+        let finding = |target| {
             let workload = match &objects {
                 Ok(objects) => Workload::of(target, objects, now),
                 Err(InspectionError(state, message)) => Workload::without_lists(*state, message.clone(), now),
             };
-            self.send(Change::Inspected(Box::new(target.clone()), Arc::new(workload))).await;
-        }
+            (finding_key(target), workload)
+        };
+        self.send(Change::Inspected(targets[0].cluster.clone(), targets.iter().map(finding).collect())).await;
     }
 
     /// The targets are of one cluster.
