@@ -86,8 +86,14 @@ async fn measure(arguments: Arguments) -> ExitCode {
         let binary = binary.canonicalize().expect("--binary names a file");
         support::BINARY.set(binary).expect("nothing has run yet");
     }
-    let (mut report, mut smallest) = (Report::default(), None);
+    let (mut report, mut smallest) = (Report::default(), None::<Stand>);
     for size in arguments.fleets {
+        // Earlier rows leave its API server with gigabytes, which the next one needs.
+        if let Some(smallest) = &mut smallest {
+            smallest.server.kill();
+            smallest.server.restart().await;
+            smallest.restart_service().await;
+        }
         let mut stand = Stand::start(size).await;
         report.begin(&stand.fleet);
         for rows in Rows::chosen(&arguments.rows, size) {

@@ -31,6 +31,16 @@ pub struct Delays {
     all_subscribers: Vec<Duration>,
 }
 
+impl Delays {
+    /// Against the subscriber without the load, and against a raw watch under it, which shows the API server's share.
+    pub fn report_p99(&self, what: &str, alone: &[Duration], target: Target, report: &mut Report) {
+        let [ours, alone, raw] =
+            [&self.first_subscriber, alone, &self.raw].map(|it| Time(quantile(it, 0.99)));
+        report.row(what, ours, ("alone", alone), target);
+        report.row(what, ours, ("raw watch", raw), Target::LaterAtMost(Duration::from_millis(10)));
+    }
+}
+
 impl<'a> Writer<'a> {
     pub async fn new(stand: &'a Stand) -> Self {
         let written = stand.fleet.written();
@@ -94,15 +104,14 @@ pub async fn in_a_crowd(stand: &Stand, report: &mut Report) {
     let crowd = Subscriber::many(service, others.take(fleet.size.scaled(5000))).await;
     let mut deaf = Subscriber::open(service, Transport::RestSse, "/api/v1/watch").await;
     deaf.until("data:").await;
-    let crowded = writer.write(600, &mut subscriber).await.first_subscriber;
+    let crowded = writer.write(600, &mut subscriber).await;
     let what = format!("Write to subscriber, p99, beside {} others and one that never reads", crowd.len());
     drop((crowd, deaf));
 
     // Closing that many streams is work too.
     tokio::time::sleep(Duration::from_secs(1)).await;
     alone.extend(writer.write(300, &mut subscriber).await.first_subscriber);
-    let [crowded, alone] = [crowded, alone].map(|delays| Time(quantile(&delays, 0.99)));
-    report.row(&what, crowded, ("alone", alone), Target::RatioAtMost(2.0));
+    crowded.report_p99(&what, &alone, Target::RatioAtMost(2.0), report);
 }
 
 /// The service's CPU time for one event, from the watch to a subscriber.

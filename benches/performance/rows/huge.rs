@@ -6,7 +6,7 @@ use futures::{StreamExt, stream};
 
 use super::delivery::Writer;
 use crate::fleet::{Cluster, Step, set_condition};
-use crate::measure::{cpu_time, quantile};
+use crate::measure::cpu_time;
 use crate::report::{Figure::Time, Report, Target};
 use crate::stand::Stand;
 use crate::subscriber::{Subscriber, Transport};
@@ -47,7 +47,7 @@ pub async fn measure(stand: &Stand, report: &mut Report) {
         let before = cpu_time(&service.process);
         tokio::time::sleep(ROUND).await;
         let cpu = (cpu_time(&service.process) - before) / ROUND.as_secs() as u32;
-        let beside = writer.write(1000, &mut neighbour).await.first_subscriber;
+        let beside = writer.write(1000, &mut neighbour).await;
         let mut delay = Duration::ZERO;
         for (number, &machine) in removed.iter().enumerate() {
             let started = Instant::now();
@@ -73,9 +73,8 @@ pub async fn measure(stand: &Stand, report: &mut Report) {
         Time(delay),
         Target::AtMost(Time(Duration::from_secs(1))),
     );
-    let [beside, alone] = [beside, alone].map(|delays| Time(quantile(&delays, 0.99)));
     let target = Target::LaterAtMost(Duration::from_millis(10));
-    report.row(&format!("{what}: another cluster's p99"), beside, ("alone", alone), target);
+    beside.report_p99(&format!("{what}: another cluster's p99"), &alone, target, report);
     Step::Remove(objects).apply(server).await;
     stand.shows(&huge, None).await;
 }
