@@ -68,3 +68,20 @@ async fn a_gateway_can_speak_only_http_1() {
     let with = tunnel.take_traffic().connections;
     assert!(with <= 2 && without > 2, "{with} and {without}");
 }
+
+/// The API server closes an HTTP/2 connection after a 401, and drops the requests that it has not begun.
+#[tokio::test]
+async fn many_requests_with_a_refused_token_each_get_their_401() {
+    let kubeconfig = super::with_user(serde_json::json!({"token": "refused"})).await;
+    let connection = capi_status::source::kubernetes::connect(Some(kubeconfig.as_ref()), None).await.unwrap();
+    let ask = |number| {
+        let client = connection.client.clone();
+        async move {
+            tokio::time::sleep(std::time::Duration::from_micros(300) * number).await;
+            client.apiserver_version().await
+        }
+    };
+    for answer in futures::future::join_all((0..200).map(ask)).await {
+        assert!(matches!(&answer, Err(kube::Error::Api(status)) if status.code == 401), "{answer:?}");
+    }
+}

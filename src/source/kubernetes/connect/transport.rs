@@ -40,8 +40,9 @@ const PING_TIMEOUT: Duration = Duration::from_secs(10);
 const CONNECTION_WINDOW: u32 = 1 << 30;
 /// The API server sends a large list faster in large frames.
 const FRAME_SIZE: u32 = 256 << 10;
-/// A server can close a connection just as we send on it. Our requests change nothing, so they can be sent again.
-const ATTEMPTS: usize = 3;
+/// A server can close a connection just as we send on it, and the API server does after any request's 401. Our requests
+/// change nothing, so they can be sent again. The last try is over HTTP/1, where no other request can interfere.
+const HTTP2_ATTEMPTS: usize = 2;
 
 pub type ResponseBody = BoxBody<Bytes, hyper::Error>;
 type Connector = BoxCloneSyncService<Uri, MaybeHttpsStream<Stream>, BoxError>;
@@ -86,8 +87,9 @@ impl Transport {
     }
 
     pub async fn send(&self, request: Request<Bytes>) -> Result<Response<ResponseBody>, BoxError> {
-        let (request, mut attempt) = (request.map(Full::new), 1);
-        while let Some(connection) = self.http2_connection(request.uri()).await? {
+        let request = request.map(Full::new);
+        for _ in 0..HTTP2_ATTEMPTS {
+            let Some(connection) = self.http2_connection(request.uri()).await? else { break };
             match connection.sender.clone().send_request(request.clone()).await {
                 Ok(response) => {
                     let hold_connection = move |frame| {
@@ -96,11 +98,9 @@ impl Transport {
                     };
                     return Ok(response.map(|body| body.map_frame(hold_connection).boxed()));
                 }
-                Err(error) if attempt == ATTEMPTS => return Err(error.into()),
                 // Its other requests carry on.
                 Err(_) => self.connections.lock().await.retain(|other| !Arc::ptr_eq(other, &connection)),
             }
-            attempt += 1;
         }
         Ok(self.http1.request(request).await?.map(BodyExt::boxed))
     }
